@@ -1,0 +1,34 @@
+#include "checks/checks.hpp"
+
+namespace rocm_doctor {
+
+const std::vector<Check>& all_checks()
+{
+  // clang-format off
+  static const std::vector<Check> checks = {
+      system_check(),
+      kernel_log_check(),
+      gpus_check(),
+      driver_check(),
+      firmware_check(),
+      access_check(),
+      environment_check(),
+      targets_check(),
+      libraries_check(),
+      python_check(),
+      code_check(),
+      tensile_check(),
+      coverage_check(),
+      compatibility_check(),
+      wsl_check(),
+      compiler_check(),
+      opencl_check(),
+      miopen_check(),
+      log_check(),
+      probes_check(),
+  };
+  // clang-format on
+  return checks;
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "rocm_doctor/check.hpp"
+
+namespace rocm_doctor {
+
+// Each is defined in the folder of its name.
+Check system_check();
+Check kernel_log_check();
+Check gpus_check();
+Check driver_check();
+Check firmware_check();
+Check access_check();
+Check environment_check();
+Check targets_check();
+Check libraries_check();
+Check python_check();
+Check code_check();
+Check tensile_check();
+Check coverage_check();
+Check compatibility_check();
+Check wsl_check();
+Check compiler_check();
+Check opencl_check();
+Check miopen_check();
+Check log_check();
+Check probes_check();
+
+// In the order in which they run.
+const std::vector<Check>& all_checks();
+
+} // namespace rocm_doctor

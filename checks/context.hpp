@@ -1,0 +1,26 @@
+#pragma once
+
+#include "host/host.hpp"
+#include "host/subject.hpp"
+#include "rocm_doctor/check.hpp"
+#include "rocm_doctor/deadline.hpp"
+#include "rocm_doctor/facts/options.hpp"
+#include "rocm_doctor/finding.hpp"
+
+namespace rocm_doctor {
+
+// What a check may look at, beside the facts of the checks before it. A check that throws BadInput (a
+// named target that is not there) ends the run with status 2.
+struct Context {
+  Host host = Host::live();
+  Subject subject;
+  Options options;
+  Deadline deadline;
+
+  // For probes: what the rules found in the static facts.
+  std::vector<Finding> findings;
+  // Tells a waiting person what is being done.
+  void (*show_progress)(std::string_view activity) = [](std::string_view /*activity*/) {};
+};
+
+} // namespace rocm_doctor

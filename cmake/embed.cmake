@@ -1,0 +1,42 @@
+# embed_files(TARGET FUNCTION BASE FOLDER FILES FILE... [DEPENDS TARGET...])
+#
+# Gives the target `std::span<const EmbeddedFile> rocm_doctor::FUNCTION()` (rocm_doctor/embedded.hpp),
+# which lists the files under their paths relative to BASE. Each one starts on a 64-byte boundary.
+function(embed_files target function)
+  cmake_parse_arguments(PARSE_ARGV 2 given "" BASE "FILES;DEPENDS")
+  set(blobs "")
+  set(entries "")
+  set(count 0)
+  foreach(file ${given_FILES})
+    file(RELATIVE_PATH name ${given_BASE} ${file})
+    set(blob ${function}_${count})
+    string(APPEND blobs
+      "asm(\".pushsection .rodata; .balign 64; ${blob}: .incbin \\\"${file}\\\"; ${blob}_end: .popsection\");\n"
+      "extern \"C\" __attribute__((visibility(\"hidden\"))) const char ${blob}[], ${blob}_end[];\n")
+    string(APPEND entries "    {\"${name}\", {${blob}, ${blob}_end}},\n")
+    math(EXPR count "${count} + 1")
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/generated/${function}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [=[
+#include "rocm_doctor/embedded.hpp"
+@blobs@
+namespace rocm_doctor {
+std::span<const EmbeddedFile> @function@()
+{
+  static const EmbeddedFile files[] = {
+@entries@    {}};
+  return {files, @count@};
+}
+}
+]=])
+
+  add_library(${function} OBJECT ${source})
+  target_include_directories(${function} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  # A compiler cache cannot see what .incbin reads.
+  set_target_properties(${function} PROPERTIES CXX_COMPILER_LAUNCHER "")
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${given_FILES}")
+  if(given_DEPENDS)
+    add_dependencies(${function} ${given_DEPENDS})
+  endif()
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${function}>)
+endfunction()

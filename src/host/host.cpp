@@ -1,0 +1,247 @@
+#include "host/host.hpp"
+
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <dirent.h>
+#include <fcntl.h>
+#include <memory>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr int max_links = 40; // the kernel's own limit
+
+FileType type_of_mode(mode_t mode)
+{
+  switch (mode & S_IFMT) {
+  case S_IFREG:
+    return FileType::regular;
+  case S_IFDIR:
+    return FileType::folder;
+  case S_IFLNK:
+    return FileType::link;
+  case S_IFCHR:
+    return FileType::character_device;
+  default:
+    return FileType::other;
+  }
+}
+
+FileStatus to_status(const struct stat& raw)
+{
+  return {.type = type_of_mode(raw.st_mode),
+          .mode = raw.st_mode & 07777U,
+          .uid = raw.st_uid,
+          .gid = raw.st_gid,
+          .size = static_cast<std::uint64_t>(raw.st_size),
+          .device = raw.st_dev,
+          .inode = raw.st_ino,
+          .modified = raw.st_mtime};
+}
+
+// Leaves errno set on failure.
+std::optional<std::string> link_text(const std::string& outside)
+{
+  char text[PATH_MAX];
+  const ssize_t length = ::readlink(outside.c_str(), text, sizeof text);
+  return length < 0 ? std::nullopt : std::optional(std::string(text, length));
+}
+
+void push_components(std::vector<std::string>& pending, std::string_view path)
+{
+  const std::vector<std::string> parts = split(path, '/');
+  pending.insert(pending.end(), parts.rbegin(), parts.rend());
+}
+
+} // namespace
+
+Host Host::live()
+{
+  return {};
+}
+
+Result<Host> Host::live_inside(const std::string& folder)
+{
+  if (const auto entries = live().list(folder); !entries) {
+    return fail(entries.error());
+  }
+  Host host;
+  host.root_ = folder;
+  return host;
+}
+
+Result<Host> Host::rooted(const std::string& folder)
+{
+  Result<Host> host = live_inside(folder);
+  if (!host) {
+    return host;
+  }
+  host->live_ = false;
+  for (const char* top : {"/dev", "/sys", "/proc", "/etc", "/usr"}) {
+    if (!host->exists(top)) {
+      host->uncaptured_.emplace_back(top);
+    }
+  }
+  host->partial_dump_ = contains(host->uncaptured_, "/proc") && !contains(host->uncaptured_, "/sys");
+  return host;
+}
+
+tl::unexpected<Error> Host::failure(int number, std::string_view path) const
+{
+  const auto holds_path = [&](const std::string& top) { return is_inside(path, top); };
+  if (number == ENOENT && (partial_dump_ || std::ranges::any_of(uncaptured_, holds_path))) {
+    return fail(Cause::not_captured, "not in this partial root", std::string(path));
+  }
+  return fail_with_errno(number, std::string(path));
+}
+
+// Walks the path one name at a time, as the kernel would after a chroot.
+Result<std::string> Host::resolve(std::string_view path, LastLink last) const
+{
+  std::string resolved;
+  std::vector<std::string> pending;
+  push_components(pending, path);
+  for (int links = 0; !pending.empty();) {
+    const std::string name = std::move(pending.back());
+    pending.pop_back();
+    if (name.empty() || name == ".") {
+      continue;
+    }
+    if (name == "..") {
+      resolved.resize(resolved.empty() ? 0 : resolved.rfind('/'));
+      continue;
+    }
+    const std::string next = resolved + "/" + name;
+    struct stat raw{};
+    if (::lstat((root_ + next).c_str(), &raw) != 0) {
+      Error error = failure(errno, next).value();
+      error.path = path;
+      return fail(std::move(error));
+    }
+    if (!S_ISLNK(raw.st_mode) || (pending.empty() && last == LastLink::keep)) {
+      if (!pending.empty() && !S_ISDIR(raw.st_mode)) {
+        return failure(ENOTDIR, path);
+      }
+      resolved = next;
+      continue;
+    }
+    const std::optional<std::string> target = link_text(root_ + next);
+    if (!target || ++links > max_links) {
+      return failure(target ? ELOOP : errno, path);
+    }
+    if (target->starts_with('/')) {
+      resolved.clear();
+    }
+    push_components(pending, *target);
+  }
+  return resolved.empty() ? "/" : resolved;
+}
+
+Result<std::string> Host::reach(std::string_view path, LastLink last) const
+{
+  if (path.empty() || path.size() >= PATH_MAX || path.find('\0') != std::string_view::npos) {
+    return fail_with_errno(path.empty() ? ENOENT : ENAMETOOLONG, std::string(path.substr(0, PATH_MAX)));
+  }
+  if (!has_root()) {
+    return std::string(path);
+  }
+  return resolve(path, last).map([&](const std::string& inside) { return root_ + inside; });
+}
+
+Result<std::string> Host::outside_path(std::string_view path) const
+{
+  return reach(path, LastLink::follow);
+}
+
+Result<std::string> Host::real_path(std::string_view path) const
+{
+  return path.empty() ? fail_with_errno(ENOENT, "") : resolve(path, LastLink::follow);
+}
+
+Result<FileStatus> Host::status(std::string_view path) const
+{
+  return outside_path(path).and_then([&](const std::string& outside) -> Result<FileStatus> {
+    struct stat raw{};
+    return ::stat(outside.c_str(), &raw) == 0 ? Result<FileStatus>(to_status(raw)) : failure(errno, path);
+  });
+}
+
+Result<FileStatus> Host::link_status(std::string_view path) const
+{
+  return reach(path, LastLink::keep).and_then([&](const std::string& outside) -> Result<FileStatus> {
+    struct stat raw{};
+    return ::lstat(outside.c_str(), &raw) == 0 ? Result<FileStatus>(to_status(raw)) : failure(errno, path);
+  });
+}
+
+Result<std::string> Host::read_link(std::string_view path) const
+{
+  return reach(path, LastLink::keep).and_then([&](const std::string& outside) -> Result<std::string> {
+    const std::optional<std::string> text = link_text(outside);
+    return text ? Result<std::string>(*text) : failure(errno, path);
+  });
+}
+
+Result<std::vector<FolderEntry>> Host::list(std::string_view folder) const
+{
+  const Result<std::string> outside = outside_path(folder);
+  if (!outside) {
+    return fail(outside.error());
+  }
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(outside->c_str()), ::closedir);
+  if (!stream) {
+    return failure(errno, folder);
+  }
+  std::vector<FolderEntry> entries;
+  while (const dirent* entry = ::readdir(stream.get())) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") {
+      continue;
+    }
+    if (entries.size() == max_folder_entries) {
+      return fail(Cause::over_limit, "more than 1,000,000 entries in one folder", std::string(folder));
+    }
+    struct stat raw{};
+    raw.st_mode = DTTOIF(entry->d_type);
+    if (entry->d_type == DT_UNKNOWN) {
+      ::fstatat(::dirfd(stream.get()), entry->d_name, &raw, AT_SYMLINK_NOFOLLOW);
+    }
+    entries.push_back({std::string(name), type_of_mode(raw.st_mode)});
+  }
+  std::ranges::sort(entries, natural_less, &FolderEntry::name);
+  return entries;
+}
+
+Result<File> Host::open(std::string_view path) const
+{
+  const Result<std::string> outside = outside_path(path);
+  if (!outside) {
+    return fail(outside.error());
+  }
+  struct stat raw{};
+  if (::stat(outside->c_str(), &raw) != 0) {
+    return failure(errno, path);
+  }
+  // Opening a device can act on it, so look first. O_NONBLOCK covers a swap for a FIFO in between.
+  Descriptor descriptor;
+  if (S_ISREG(raw.st_mode)) {
+    descriptor = Descriptor(::open(outside->c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+    if (!descriptor || ::fstat(descriptor.get(), &raw) != 0) {
+      return failure(errno, path);
+    }
+  }
+  if (!S_ISREG(raw.st_mode)) {
+    return fail(Cause::malformed, S_ISDIR(raw.st_mode) ? "is a folder" : "is not a regular file",
+                std::string(path));
+  }
+  return File(std::move(descriptor), to_status(raw), std::string(path));
+}
+
+} // namespace rocm_doctor

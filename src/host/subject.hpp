@@ -1,0 +1,56 @@
+#pragma once
+
+#include "host/host.hpp"
+
+namespace rocm_doctor {
+
+class Environment {
+public:
+  struct Variable {
+    std::string name;
+    std::string value;
+  };
+
+  // From NAME=VALUE entries, each ended by a NUL. Of two with one name the first counts, as for getenv.
+  static Environment parse(std::string_view block);
+  static Environment of_this_process();
+
+  // An empty value is set.
+  std::optional<std::string> get(std::string_view name) const;
+  void set(std::string_view name, std::string_view value);
+  void unset(std::string_view name);
+  const std::vector<Variable>& variables() const { return variables_; }
+
+private:
+  std::vector<Variable> variables_;
+};
+
+// Who a process is to the kernel.
+struct Identity {
+  std::uint32_t uid = 0;
+  std::uint32_t gid = 0;
+  std::vector<std::uint32_t> groups; // those that it holds, which may be fewer than /etc/group says
+  bool overrides_modes = false;      // CAP_DAC_OVERRIDE
+
+  // From /proc/PID/status.
+  static std::optional<Identity> parse(std::string_view status);
+
+  bool holds(std::uint32_t group) const;
+  // By owner, group and mode alone. `wanted` is a sum of 4 (read), 2 (write) and 1 (execute).
+  bool is_allowed(const FileStatus& file, std::uint32_t wanted) const;
+};
+
+// The process that is judged: by default one that the caller's shell would start.
+struct Subject {
+  Environment environment;
+  std::optional<Identity> identity;
+  std::string working_folder = "/";
+  std::string proc_folder = "/proc/self"; // where its mounts, cgroup and id maps are told
+  bool is_caller = true;                  // so the doctor's own system calls meet the same rights
+  bool environment_seen = true;           // false under sudo, which drops the user's variables
+};
+
+// The doctor's own process, or in a tree what proc/self says.
+Subject calling_subject(const Host& host);
+
+} // namespace rocm_doctor

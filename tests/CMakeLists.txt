@@ -1,0 +1,25 @@
+find_path(catch2_folder catch2 REQUIRED)
+
+add_library(test_support STATIC)
+add_folders(test_support support)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC rocm_doctor)
+# Test code gains nothing from the optimiser, which would double its compile time.
+target_compile_options(test_support PUBLIC -O0)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/sim/CMakeLists.txt)
+  add_subdirectory(sim)
+endif()
+
+# One program for each folder that holds *_test.cpp files.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE subjects)
+list(REMOVE_DUPLICATES subjects)
+foreach(subject ${subjects})
+  add_executable(test_${subject})
+  add_folders(test_${subject} ${subject} EXCEPT "/data/")
+  target_link_libraries(test_${subject} PRIVATE test_support)
+  add_dependencies(test_${subject} rocm-doctor)
+  add_test(NAME ${subject} COMMAND test_${subject})
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/source-folder CONTENT ${PROJECT_SOURCE_DIR})

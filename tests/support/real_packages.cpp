@@ -1,0 +1,38 @@
+#include "support/real_packages.hpp"
+
+#include "rocm_doctor/text.hpp"
+#include "support/catch.hpp"
+#include "support/command.hpp"
+
+namespace rocm_doctor {
+namespace {
+
+std::optional<std::string> real_package(const std::string& origin, const std::string& package,
+                                        const std::string& version)
+{
+  constexpr int not_to_be_had = 77;
+  const CommandResult result = run_command({source_file("scripts/real-package"), origin, package, version});
+  if (result.status == not_to_be_had) {
+    skip(trim(result.err));
+    return std::nullopt;
+  }
+  if (result.status != 0) {
+    throw std::runtime_error("cannot get " + package + ": " + result.err);
+  }
+  return std::string(trim(result.out));
+}
+
+} // namespace
+
+std::optional<std::string> debian_root(const std::string& suite, const std::string& package,
+                                       const std::string& version)
+{
+  return real_package(suite, package, version);
+}
+
+std::optional<std::string> conda_prefix(const std::string& package, const std::string& version)
+{
+  return real_package("conda-forge", package, version);
+}
+
+} // namespace rocm_doctor
