@@ -19,7 +19,7 @@ struct GenericFamily {
 
 // https://llvm.org/docs/AMDGPUUsage.html#amdgpu-generic-processor-table
 constexpr GenericFamily generic_families[] = {
-    {"gfx90", "gfx9-generic"},     {"gfx94", "gfx9-4-generic"}, {"gfx95", "gfx9-4-generic"},
+    {"gfx90", "gfx9-generic"},     {"gfx94", "gfx9-4-generic"},   {"gfx95", "gfx9-4-generic"},
     {"gfx101", "gfx10-1-generic"}, {"gfx103", "gfx10-3-generic"}, {"gfx110", "gfx11-generic"},
     {"gfx115", "gfx11-generic"},   {"gfx120", "gfx12-generic"},
 };

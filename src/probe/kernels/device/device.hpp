@@ -27,10 +27,22 @@ GPU_FUNCTION unsigned at_most(unsigned value, unsigned limit)
 
 #ifdef __NVCC__
 
-GPU_FUNCTION unsigned lane_in_workgroup() { return threadIdx.x; }
-GPU_FUNCTION unsigned workgroup_column() { return blockIdx.x; }
-GPU_FUNCTION unsigned workgroup_row() { return blockIdx.y; }
-GPU_FUNCTION void workgroup_barrier() { __syncthreads(); }
+GPU_FUNCTION unsigned lane_in_workgroup()
+{
+  return threadIdx.x;
+}
+GPU_FUNCTION unsigned workgroup_column()
+{
+  return blockIdx.x;
+}
+GPU_FUNCTION unsigned workgroup_row()
+{
+  return blockIdx.y;
+}
+GPU_FUNCTION void workgroup_barrier()
+{
+  __syncthreads();
+}
 GPU_FUNCTION void keep_order() {}
 
 #else
@@ -38,9 +50,18 @@ GPU_FUNCTION void keep_order() {}
 template <typename Element, unsigned count>
 using Registers = Element __attribute__((ext_vector_type(count)));
 
-GPU_FUNCTION unsigned lane_in_workgroup() { return __builtin_amdgcn_workitem_id_x(); }
-GPU_FUNCTION unsigned workgroup_column() { return __builtin_amdgcn_workgroup_id_x(); }
-GPU_FUNCTION unsigned workgroup_row() { return __builtin_amdgcn_workgroup_id_y(); }
+GPU_FUNCTION unsigned lane_in_workgroup()
+{
+  return __builtin_amdgcn_workitem_id_x();
+}
+GPU_FUNCTION unsigned workgroup_column()
+{
+  return __builtin_amdgcn_workgroup_id_x();
+}
+GPU_FUNCTION unsigned workgroup_row()
+{
+  return __builtin_amdgcn_workgroup_id_y();
+}
 
 // Waits for the whole workgroup, and makes its writes to LDS visible.
 GPU_FUNCTION void workgroup_barrier()

@@ -10,14 +10,16 @@
 
 namespace rocm_doctor {
 
-#if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__) || defined(__gfx9_4_generic__)
+#if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx940__) || defined(__gfx941__) ||              \
+    defined(__gfx942__) || defined(__gfx950__) || defined(__gfx9_4_generic__)
 #define GPU_HAS_MATRIX_UNITS
 struct MatrixUnit {
   static constexpr unsigned parts = 4;
   static constexpr unsigned inputs = 4;
   GPU_FUNCTION static unsigned input_step(unsigned part, unsigned i) { return 4 * part + i; }
   GPU_FUNCTION static unsigned output_row(unsigned part, unsigned i) { return 4 * part + i; }
-  GPU_FUNCTION static auto multiply_add(Registers<_Float16, 4> a, Registers<_Float16, 4> b, Registers<float, 4> sums)
+  GPU_FUNCTION static auto multiply_add(Registers<_Float16, 4> a, Registers<_Float16, 4> b,
+                                        Registers<float, 4> sums)
   {
     return __builtin_amdgcn_mfma_f32_16x16x16f16(a, b, sums, 0, 0, 0);
   }
@@ -29,7 +31,8 @@ struct MatrixUnit {
   static constexpr unsigned inputs = 16; // both parts must bring the same values
   GPU_FUNCTION static unsigned input_step(unsigned /*part*/, unsigned i) { return i; }
   GPU_FUNCTION static unsigned output_row(unsigned part, unsigned i) { return 2 * i + part; }
-  GPU_FUNCTION static auto multiply_add(Registers<_Float16, 16> a, Registers<_Float16, 16> b, Registers<float, 8> sums)
+  GPU_FUNCTION static auto multiply_add(Registers<_Float16, 16> a, Registers<_Float16, 16> b,
+                                        Registers<float, 8> sums)
   {
     return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a, b, sums);
   }
@@ -41,7 +44,8 @@ struct MatrixUnit {
   static constexpr unsigned inputs = 8;
   GPU_FUNCTION static unsigned input_step(unsigned part, unsigned i) { return 8 * part + i; }
   GPU_FUNCTION static unsigned output_row(unsigned part, unsigned i) { return 8 * part + i; }
-  GPU_FUNCTION static auto multiply_add(Registers<_Float16, 8> a, Registers<_Float16, 8> b, Registers<float, 8> sums)
+  GPU_FUNCTION static auto multiply_add(Registers<_Float16, 8> a, Registers<_Float16, 8> b,
+                                        Registers<float, 8> sums)
   {
     return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(a, b, sums);
   }
@@ -86,7 +90,8 @@ GPU_FUNCTION void gemm_on_matrix_units(const GemmArguments& arguments)
       from_b[i / 2] |= unsigned{b[at_most(step, k - 1) * n + at_most(column, n - 1)]} << shift;
     }
     using Halves = Registers<_Float16, MatrixUnit::inputs>;
-    sums = MatrixUnit::multiply_add(__builtin_bit_cast(Halves, from_a), __builtin_bit_cast(Halves, from_b), sums);
+    sums = MatrixUnit::multiply_add(__builtin_bit_cast(Halves, from_a), __builtin_bit_cast(Halves, from_b),
+                                    sums);
   }
 
 #pragma unroll

@@ -71,8 +71,10 @@ private:
   {
     const unsigned k_quads = arguments.k / 4;
     const unsigned n_quads = arguments.n / 4;
-    const auto* a = static_cast<const Quad<float>*>(arguments.a) + (workgroup_row() * tile * k_quads + start / 4);
-    const auto* b = static_cast<const Quad<float>*>(arguments.b) + (start * n_quads + workgroup_column() * tile_quads);
+    const auto* a =
+        static_cast<const Quad<float>*>(arguments.a) + (workgroup_row() * tile * k_quads + start / 4);
+    const auto* b =
+        static_cast<const Quad<float>*>(arguments.b) + (start * n_quads + workgroup_column() * tile_quads);
     Share share;
 #pragma unroll
     for (unsigned i = 0; i < lane_quads; ++i) {
