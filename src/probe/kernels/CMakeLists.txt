@@ -72,3 +72,23 @@ add_library(rocm_doctor_kernels STATIC code_objects.cpp)
 target_include_directories(rocm_doctor_kernels PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(rocm_doctor_kernels PRIVATE rocm_doctor_warnings)
 embed_files(rocm_doctor_kernels gemm_code_files BASE ${code_folder} FILES ${code_objects} DEPENDS gemm_code_objects)
+
+if(ROCM_DOCTOR_TESTS)
+  # Deferred, since tests/ is read after this folder.
+  cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR}
+    CALL target_link_libraries test_kernels PRIVATE rocm_doctor_kernels)
+endif()
+
+# The check must be able to fail, and for the right reason.
+if(ROCM_DOCTOR_TESTS AND gpu_targets)
+  enable_testing()
+  list(GET gpu_targets -1 target)
+  foreach(fault scratch_memory hidden_arguments)
+    set(control ${CMAKE_CURRENT_BINARY_DIR}/${fault})
+    compile_for_gpu(${CMAKE_CURRENT_SOURCE_DIR}/controls/${fault}.hip ${target} ${control})
+    add_custom_target(${fault}_control ALL DEPENDS ${control})
+    add_test(NAME kernels_refuse_${fault} COMMAND ${CMAKE_COMMAND} -DCODE_OBJECT=${control} -P ${check_script})
+    string(REPLACE _ " " complaint "a kernel (uses|has) ${fault}")
+    set_tests_properties(kernels_refuse_${fault} PROPERTIES PASS_REGULAR_EXPRESSION "${complaint}")
+  endforeach()
+endif()
