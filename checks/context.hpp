@@ -16,6 +16,8 @@ struct Context {
   Subject subject;
   Options options;
   Deadline deadline;
+  // Under `run`: the end of what the command wrote. It stands in for `--log`.
+  std::optional<std::string> output;
 
   // For probes: what the rules found in the static facts.
   std::vector<Finding> findings;

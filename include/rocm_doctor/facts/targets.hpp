@@ -15,7 +15,7 @@ constexpr std::string_view names_of(TargetKind /*kind*/)
 enum class TargetRole {
   named,   // by the user: judged and probed
   found,   // the system's ROCm or the active environment: judged and probed
-  nearby,  // in the current folder: judged, but never run
+  nearby,  // in the current folder, or not safe to run as root: judged, but never run
   noticed, // only listed, with the command that examines it
 };
 
@@ -33,6 +33,9 @@ struct Target {
   TargetRole role = TargetRole::named;
   std::string path;
   std::optional<std::string> label;
+  std::optional<std::string> application;
+  std::optional<std::string> python;
+  bool uses_rocm = true;
 
   void describe(Columns& column)
   {
@@ -41,6 +44,9 @@ struct Target {
     column("role", role, "How the doctor came by it");
     column("path", path, "Where it is");
     column("label", label, "What it holds, such as `PyTorch 2.1.2, ROCm 5.6`");
+    column("application", application, "`ollama`, `llama.cpp` or `julia`, where it is one of them");
+    column("python", python, "The Python interpreter that runs it, with links unresolved");
+    column("uses_rocm", uses_rocm, "Whether it links or opens a ROCm library, be that there or not");
   }
 };
 
