@@ -48,6 +48,26 @@ struct LoadSet {
   }
 };
 
+// How the loader came by a file.
+enum class Route {
+  path, // it was asked for by its path
+  interpreter,
+  preload,
+  preload_file,
+  rpath,
+  library_path,
+  runpath,
+  cache,
+  default_folder,
+  mapped, // a running process has it
+};
+
+constexpr std::string_view names_of(Route /*route*/)
+{
+  return "path interpreter LD_PRELOAD ld.so.preload RPATH LD_LIBRARY_PATH RUNPATH ld.so.cache default_folder "
+         "mapped";
+}
+
 struct Load {
   static constexpr std::string_view table = "loads";
   static constexpr std::string_view about = "The members of each load set, in load order.";
@@ -55,7 +75,7 @@ struct Load {
   int process = 0;
   int library = 0;
   std::optional<int> needed_by;
-  std::string chosen_by;
+  Route chosen_by = Route::path;
   bool late = false;
 
   void describe(Columns& column)
