@@ -1,18 +1,92 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
-#include "rocm_doctor/facts/gpus.hpp"
+#include "checks/gpus/chips.hpp"
+#include "checks/gpus/inventory.hpp"
+#include "checks/gpus/pci.hpp"
+#include "rocm_doctor/facts/system.hpp"
+#include "rocm_doctor/text.hpp"
 
 namespace rocm_doctor {
+namespace {
+
+void add_named_targets(std::string_view list, Facts& facts)
+{
+  int index = 0;
+  for (const std::string& gfx : split(list, ',')) {
+    const Chip* chip = chip_of_gfx(gfx);
+    facts.add(Gpu{.gpu = index++,
+                  .gfx = gfx,
+                  .integrated = chip != nullptr ? std::optional(chip->integrated) : std::nullopt});
+  }
+}
+
+std::optional<std::int64_t> system_memory_bytes(const Host& host)
+{
+  const std::string meminfo = host.read("/proc/meminfo").value_or("");
+  const std::optional<std::int64_t> kib = parse_integer(before(after(meminfo, "MemTotal:"), "kB"));
+  return kib && *kib > 0 && *kib < INT64_MAX / 1024 ? std::optional(*kib * 1024) : std::nullopt;
+}
+
+Scheduler scheduler_of(const Context& context)
+{
+  const Environment& environment = context.subject.environment;
+  if (environment.get("SLURM_JOB_ID")) {
+    return Scheduler::job;
+  }
+  const bool has_slurm = environment.get("SLURM_CONF") || context.host.exists("/usr/bin/srun") ||
+                         !context.host.glob("/etc/slurm*/slurm.conf").empty();
+  return has_slurm ? Scheduler::login : Scheduler::none;
+}
+
+Outcome collect_gpus(const Context& context, Facts& facts)
+{
+  if (context.options.gfx) {
+    add_named_targets(*context.options.gfx, facts);
+    return Outcome::done();
+  }
+  const Host& host = context.host;
+  PciBus bus = read_pci_bus(host);
+  const KfdTopology topology = read_kfd_topology(host);
+  const Inventory inventory = take_inventory(host, std::move(bus.cards), topology);
+  const std::optional<Error> gap = topology.gap ? topology.gap : bus.gap;
+  if (inventory.cards.empty() && facts.only<System>().wsl) {
+    return Outcome::not_applicable("under WSL the GPU belongs to Windows; name its target with --gfx");
+  }
+  if (inventory.cards.empty() && gap) {
+    return Outcome::skipped(gap->message() + "; to judge the software alone, name the GPU with --gfx");
+  }
+
+  for (const Gpu& gpu : inventory.gpus) {
+    facts.add(gpu);
+  }
+  for (const Card& card : inventory.cards) {
+    facts.add(card);
+  }
+  facts.add(Hardware{.kfd = topology.exists,
+                     .cpu_nodes = topology.cpu_nodes,
+                     .hidden_gpus = topology.hidden_nodes,
+                     .memory_bytes = system_memory_bytes(host),
+                     .other_graphics = bus.other_graphics.empty()
+                                           ? std::nullopt
+                                           : std::optional(join(bus.other_graphics, ", ")),
+                     .virtual_machine = bus.has_virtual_devices,
+                     .scheduler = scheduler_of(context)});
+  if (host.is_partial_dump()) {
+    return Outcome::partial("this root is a partial dump");
+  }
+  return gap ? Outcome::partial(gap->message()) : Outcome::done();
+}
+
+} // namespace
 
 Check gpus_check()
 {
   return {.name = "gpus",
           .about = "The cards and their topology",
           .scope = Scope::software,
-          .tables = {table_of<Gpu>()},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .tables = {table_of<Gpu>(), table_of<Card>(), table_of<Hardware>()},
+          .reads = {"system"},
+          .collect = collect_gpus};
 }
 
 } // namespace rocm_doctor

@@ -22,6 +22,8 @@ struct Gpu {
   std::optional<std::int64_t> memory_bytes;
   std::optional<bool> sramecc;
   std::optional<std::string> uuid;
+  std::optional<int> processes;
+  std::optional<std::int64_t> free_bytes;
 
   void describe(Columns& column)
   {
@@ -37,6 +39,8 @@ struct Gpu {
     column("memory_bytes", memory_bytes, "The memory that compute can use");
     column("sramecc", sramecc, "Whether SRAM ECC is on");
     column("uuid", uuid, "As ROCR_VISIBLE_DEVICES takes it", Privacy::serial);
+    column("processes", processes, "How many processes hold a compute queue on it");
+    column("free_bytes", free_bytes, "How much of its memory is free");
   }
 };
 

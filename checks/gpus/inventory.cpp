@@ -1,0 +1,142 @@
+#include "checks/gpus/inventory.hpp"
+
+#include "checks/gpus/chips.hpp"
+#include "checks/gpus/gfx.hpp"
+#include "checks/gpus/pci.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::uint64_t capability_sramecc = 0x4000000;
+
+// KFD's word on the target wins over the table of PCI ids.
+void learn_from_node(Card& card, const KfdGpu& node, std::vector<std::string>& hives)
+{
+  const KfdProperties& properties = node.properties;
+  if (const auto gfx = gfx_of_target_version(properties.get("gfx_target_version").value_or(0))) {
+    card.gfx = gfx;
+    if (const Chip* chip = chip_of_gfx(*gfx)) {
+      card.integrated = chip->integrated;
+    }
+  }
+  card.driver = "amdgpu";
+  card.state = CardState::ready;
+  card.too_old = false;
+  card.atomics = node.atomics;
+  card.kfd_firmware = properties.get_small("fw_version");
+  if (const std::optional<std::uint64_t> capability = properties.get("capability")) {
+    card.doorbell_type = static_cast<int>(*capability >> 12U & 3U);
+    card.save_area_bytes = properties.get_small("cwsr_size").value_or(0);
+  }
+  if (const std::uint64_t hive = properties.get("hive_id").value_or(0); hive != 0) {
+    add_once(hives, std::to_string(hive));
+    card.hive = static_cast<int>(std::ranges::find(hives, std::to_string(hive)) - hives.begin()) + 1;
+  }
+}
+
+// An APU computes in system memory (GTT) where that is more than what the firmware set aside.
+std::optional<std::int64_t> free_memory(const Host& host, const Card& card,
+                                        std::optional<std::int64_t> usable)
+{
+  if (!usable || !card.vram_bytes) {
+    return std::nullopt;
+  }
+  const bool in_gtt = *usable > *card.vram_bytes;
+  const std::optional<std::int64_t> used =
+      read_card_bytes(host, card.pci_address, in_gtt ? "mem_info_gtt_used" : "mem_info_vram_used");
+  if (!used) {
+    return std::nullopt;
+  }
+  return std::clamp<std::int64_t>((in_gtt ? *usable : *card.vram_bytes) - *used, 0, *usable);
+}
+
+Gpu gpu_of_card(const Card& card)
+{
+  return {.gfx = card.gfx,
+          .name = card.name,
+          .pci_address = card.pci_address,
+          .integrated = card.integrated,
+          .memory_bytes = card.vram_bytes};
+}
+
+Gpu gpu_of_node(const Host& host, const Card& card, const KfdGpu& node)
+{
+  const KfdProperties& properties = node.properties;
+  Gpu gpu = gpu_of_card(card);
+  gpu.node = node.node;
+  gpu.render_minor = properties.get_small("drm_render_minor");
+  if (const int simds_each = properties.get_small("simd_per_cu").value_or(0); simds_each > 0) {
+    gpu.compute_units = properties.get_small("simd_count").value_or(0) / simds_each;
+  }
+  gpu.clock_mhz = properties.get_small("max_engine_clk_fcompute");
+  gpu.memory_bytes = node.memory_bytes;
+  if (const std::optional<std::uint64_t> capability = properties.get("capability")) {
+    gpu.sramecc = (*capability & capability_sramecc) != 0;
+  }
+  if (const std::uint64_t id = properties.get("unique_id").value_or(0); id != 0) {
+    gpu.uuid = fmt::format("GPU-{:016x}", id);
+  }
+  gpu.processes = node.processes;
+  gpu.free_bytes = free_memory(host, card, node.memory_bytes);
+  return gpu;
+}
+
+// For the cards that amdgpu drives and no readable node names.
+void settle_cards_without_node(Inventory& inventory, const KfdTopology& topology)
+{
+  for (Card& card : inventory.cards) {
+    if (card.state || card.driver != "amdgpu") {
+      continue;
+    }
+    if (!topology.exists) {
+      inventory.gpus.push_back(gpu_of_card(card));
+    } else if (topology.hidden_nodes > 0 && card.too_old != true) {
+      card.state = CardState::hidden;
+    } else if (!topology.gap) {
+      card.state = CardState::not_in_kfd;
+    }
+  }
+}
+
+void number_and_weigh(Inventory& inventory)
+{
+  int index = 0;
+  for (Gpu& gpu : inventory.gpus) {
+    gpu.gpu = index++;
+  }
+  const auto computes = [](const Card& card) { return card.state >= CardState::hidden; };
+  const bool any_computes = std::ranges::any_of(inventory.cards, computes);
+  for (Card& card : inventory.cards) {
+    if (std::ranges::count(inventory.gpus, card.pci_address, &Gpu::pci_address) == 1) {
+      card.gpu = std::ranges::find(inventory.gpus, card.pci_address, &Gpu::pci_address)->gpu;
+    }
+    card.spare = any_computes && card.state && !computes(card) &&
+                 (card.integrated == true || card.too_old == true || card.state == CardState::other_driver);
+  }
+}
+
+} // namespace
+
+Inventory take_inventory(const Host& host, std::vector<Card> cards, const KfdTopology& topology)
+{
+  Inventory inventory{.cards = std::move(cards)};
+  std::vector<std::string> hives;
+  for (const KfdGpu& node : topology.gpus) {
+    auto card = std::ranges::find(inventory.cards, node.pci_address, &Card::pci_address);
+    if (card == inventory.cards.end()) {
+      card = inventory.cards.insert(card,
+                                    identify_card(host, node.pci_address, node.properties.get("device_id")));
+    }
+    learn_from_node(*card, node, hives);
+    inventory.gpus.push_back(gpu_of_node(host, *card, node));
+  }
+  settle_cards_without_node(inventory, topology);
+  number_and_weigh(inventory);
+  return inventory;
+}
+
+} // namespace rocm_doctor

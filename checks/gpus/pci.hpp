@@ -1,0 +1,27 @@
+#pragma once
+
+#include "host/host.hpp"
+#include "rocm_doctor/facts/cards.hpp"
+
+namespace rocm_doctor {
+
+struct PciBus {
+  std::vector<Card> cards; // with `state` set only where amdgpu does not drive the card
+  std::vector<std::string> other_graphics;
+  bool has_virtual_devices = false;
+  std::optional<Error> gap; // why cards may be missing
+};
+
+// Reads nothing that would wake a suspended card.
+PciBus read_pci_bus(const Host& host);
+
+// A card with what its PCI id tells, and the name that this machine has for it.
+Card identify_card(const Host& host, const std::string& address, std::optional<std::uint64_t> device_id);
+
+std::string pci_folder_of(std::string_view address);
+
+// An attribute of the card that counts bytes.
+std::optional<std::int64_t> read_card_bytes(const Host& host, std::string_view address,
+                                            std::string_view name);
+
+} // namespace rocm_doctor
