@@ -1,17 +1,72 @@
+// The runtime needs /dev/kfd and the render node of each GPU; it never opens the card nodes.
+
+#include "checks/access/nodes.hpp"
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "host/mounts.hpp"
+#include "rocm_doctor/facts/gpus.hpp"
+
+#include <fmt/core.h>
 
 namespace rocm_doctor {
+namespace {
+
+AccessSummary summarize_access(const Context& context, const Accounts& accounts)
+{
+  const Host& host = context.host;
+  AccessSummary summary{.withheld_gpus = static_cast<int>(withheld_kfd_nodes(host).size())};
+  if (host.exists("/sys/class/kfd/kfd") || host.exists("/sys/devices/virtual/kfd/kfd")) {
+    summary.kfd_running = true;
+  } else if (host.is_absent("/sys/class/kfd/kfd")) {
+    summary.kfd_running = false;
+  }
+  for (const char* name : {"video", "render"}) {
+    if (accounts.group_named(name) != nullptr) {
+      summary.gpu_group = name;
+    }
+  }
+  if (const auto mount = mount_holding(host, context.subject, "/dev/shm"); mount && mount->size_bytes) {
+    summary.shared_memory_bytes = static_cast<std::int64_t>(*mount->size_bytes);
+  }
+  return summary;
+}
+
+Outcome collect_access(const Context& context, Facts& facts)
+{
+  const auto system = facts.only<System>();
+  if (system.wsl) {
+    return Outcome::not_applicable("WSL reaches the GPU through /dev/dxg");
+  }
+  const NodeJudge judge(context.host, context.subject, system);
+  std::vector<DeviceNode> nodes = {judge.judge("/dev/kfd")};
+  for (const Gpu& gpu : facts.rows<Gpu>()) {
+    if (gpu.node && gpu.render_minor.value_or(0) > 0) {
+      nodes.emplace_back(judge.judge(fmt::format("/dev/dri/renderD{}", *gpu.render_minor))).gpu = gpu.gpu;
+    }
+  }
+  facts.add(summarize_access(context, judge.accounts()));
+
+  Outcome outcome = Outcome::done();
+  for (DeviceNode& node : nodes) {
+    if (node.access == NodeAccess::unknown && outcome.status == CheckStatus::done) {
+      const std::string reason = "nothing tells whether the user may open " + node.path;
+      outcome = context.host.is_live() ? Outcome::partial(reason) : Outcome::partial_but_excused(reason);
+    }
+    facts.add(std::move(node));
+  }
+  return outcome;
+}
+
+} // namespace
 
 Check access_check()
 {
   return {.name = "access",
           .about = "Who may open the device nodes",
           .scope = Scope::machine,
-          .tables = {},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .tables = {table_of<DeviceNode>(), table_of<AccessSummary>()},
+          .reads = {"system", "gpus"},
+          .collect = collect_access};
 }
 
 } // namespace rocm_doctor

@@ -1,18 +1,108 @@
+#include "checks/access/nodes.hpp"
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
-#include "rocm_doctor/facts/gpu_views.hpp"
+#include "checks/environment/origins.hpp"
+#include "checks/environment/views.hpp"
+#include "rocm_doctor/document.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
 
 namespace rocm_doctor {
+namespace {
+
+const Document& variable_lists()
+{
+  static const Document lists = knowledge("checks/environment/variables.toml");
+  return lists;
+}
+
+bool is_listed(std::string_view list, const std::string& name)
+{
+  return std::ranges::any_of(variable_lists()[list].items(),
+                             [&](const Document& pattern) { return matches_pattern(pattern.text(), name); });
+}
+
+std::vector<Variable> listed_variables(const Context& context)
+{
+  const Environment& environment = context.subject.environment;
+  std::vector<Variable> variables;
+  for (const auto& [name, value] : environment.variables()) {
+    const bool is_first_of_its_name = std::ranges::count(variables, name, &Variable::name) == 0;
+    if (is_first_of_its_name && (is_listed("places", name) || is_listed("others", name))) {
+      variables.push_back({.name = name, .value = value});
+    }
+  }
+  std::ranges::sort(variables, {}, &Variable::name);
+  // A service reads no profile.
+  if (!context.options.unit) {
+    find_origins(context.host, environment, variables);
+  }
+  return variables;
+}
+
+PathVariable examine_place(const Context& context, const Variable& variable)
+{
+  const Host& host = context.host;
+  PathVariable row{.name = variable.name, .path = variable.value, .present = false};
+  for (const std::string& entry : split(variable.value, ':')) {
+    const Result<std::string> real = host.real_path(join_path(context.subject.working_folder, entry));
+    if (!real && real.error().cause != Cause::absent) {
+      row.present.reset();
+    }
+    if (!real || entry.empty()) {
+      continue;
+    }
+    row.present = true;
+    for (std::string folder = *real; folder != "/" && !row.install; folder = parent_of(folder)) {
+      if (const Result<std::string> version = host.read_attribute(folder + "/.info/version")) {
+        constexpr std::size_t longest_release = 32;
+        row.install = folder;
+        row.release = before(*version, "-").substr(0, longest_release);
+      }
+    }
+    break;
+  }
+  return row;
+}
+
+Outcome collect_environment(const Context& context, Facts& facts)
+{
+  for (Variable& variable : listed_variables(context)) {
+    // Their readers take an empty one for unset.
+    if (is_listed("places", variable.name) && !variable.value.empty()) {
+      facts.add(examine_place(context, variable));
+    }
+    facts.add(std::move(variable));
+  }
+
+  KernelOffer offer{.gpus = facts.rows<Gpu>(), .imagined = context.options.gfx.has_value()};
+  if (!offer.imagined) {
+    offer.nodes = facts.rows<DeviceNode>();
+    offer.withheld_nodes = withheld_kfd_nodes(context.host);
+    offer.noretry =
+        parse_integer(context.host.read_attribute("/sys/module/amdgpu/parameters/noretry").value_or(""));
+  }
+  const ProcessView view = view_of_process(offer, context.subject.environment);
+  const auto add = [&](const auto& row) { facts.add(row); };
+  std::ranges::for_each(view.gpus, add);
+  std::ranges::for_each(view.filters, add);
+  std::ranges::for_each(view.overrides, add);
+  return Outcome::done();
+}
+
+} // namespace
 
 Check environment_check()
 {
   return {.name = "environment",
           .about = "The ROCm variables, and the GPUs that they leave",
           .scope = Scope::software,
-          .tables = {table_of<GpuView>()},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .tables = {table_of<Variable>(), table_of<PathVariable>(), table_of<GpuView>(),
+                     table_of<DeviceFilter>(), table_of<Override>()},
+          .reads = {"system", "gpus", "access"},
+          .collect = collect_environment};
 }
 
 } // namespace rocm_doctor

@@ -1,8 +1,149 @@
+// Where the judged process lives and who runs it. This decides which commands a fix gives.
+
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "host/accounts.hpp"
 #include "rocm_doctor/facts/system.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
 
 namespace rocm_doctor {
+namespace {
+
+std::optional<std::string> unless_empty(std::optional<std::string> text)
+{
+  return text && !text->empty() ? std::move(text) : std::nullopt;
+}
+
+std::optional<std::string> os_release_value(const std::vector<std::string>& lines, std::string_view key)
+{
+  std::string value;
+  for (const std::string& line : lines) {
+    if (trim(before(line, "=")) == key) {
+      value = replace_all(replace_all(trim(after(line, "=")), "\"", ""), "'", "");
+    }
+  }
+  return unless_empty(value);
+}
+
+Family family_of(const std::vector<std::string>& id_and_kin)
+{
+  for (const std::string& id : id_and_kin) {
+    if (const std::optional<Family> family = enum_named<Family>(id)) {
+      return *family;
+    }
+    if (id == "ubuntu") {
+      return Family::debian;
+    }
+    if (id == "rhel" || id == "centos") {
+      return Family::fedora;
+    }
+    if (id == "sles" || id.starts_with("opensuse")) {
+      return Family::suse;
+    }
+  }
+  return Family::other;
+}
+
+void describe_distribution(const Host& host, System& system)
+{
+  const std::vector<std::string> lines = split_lines(
+      host.read(host.exists("/etc/os-release") ? "/etc/os-release" : "/usr/lib/os-release").value_or(""));
+  system.distribution = os_release_value(lines, "ID");
+  system.distribution_version = os_release_value(lines, "VERSION_ID");
+  system.family = family_of(
+      split_words(system.distribution.value_or("") + " " + os_release_value(lines, "ID_LIKE").value_or("")));
+}
+
+// The outer engines come first: a pod or an Apptainer image often holds Docker's marker too.
+Container container_of(const Host& host, const Environment& environment)
+{
+  if (environment.get("APPTAINER_CONTAINER") || environment.get("SINGULARITY_CONTAINER") ||
+      host.exists("/.singularity.d")) {
+    return Container::apptainer;
+  }
+  if (environment.get("KUBERNETES_SERVICE_HOST") || host.exists("/run/secrets/kubernetes.io")) {
+    return Container::kubernetes;
+  }
+  const std::string engine =
+      environment.get("container").value_or(host.read_attribute("/run/systemd/container").value_or(""));
+  if (engine == "podman" || host.exists("/run/.containerenv")) {
+    return Container::podman;
+  }
+  if (engine == "docker" || host.exists("/.dockerenv")) {
+    return Container::docker;
+  }
+  return engine.empty() || engine == "wsl" ? Container::none : Container::other;
+}
+
+bool is_in_user_namespace(const Host& host, const Subject& subject)
+{
+  const std::vector<std::string> map = split_words(host.read(subject.proc_folder + "/gid_map").value_or(""));
+  return !map.empty() && map != std::vector<std::string>{"0", "0", "4294967295"};
+}
+
+void describe_slurm(const Host& host, const Environment& environment, System& system)
+{
+  if (environment.get("SLURM_JOB_ID")) {
+    system.slurm = Slurm::job;
+    system.job_has_gpus = false;
+    for (const char* name : {"SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE"}) {
+      const std::string value = environment.get(name).value_or("");
+      const bool is_count = std::string_view(name).ends_with("ON_NODE");
+      *system.job_has_gpus |= !value.empty() && (!is_count || value != "0");
+    }
+  } else if (environment.get("SLURM_CONF") || host.exists("/etc/slurm/slurm.conf") ||
+             host.exists("/etc/slurm-llnl/slurm.conf") || host.exists("/usr/bin/srun")) {
+    system.slurm = Slurm::outside_job;
+  }
+}
+
+void describe_user(const Host& host, const Subject& subject, System& system)
+{
+  const Accounts accounts = Accounts::read(host);
+  const User* user = subject.identity ? accounts.user_with_id(subject.identity->uid) : nullptr;
+  system.user = user != nullptr ? user->name : unless_empty(subject.environment.get("USER"));
+  system.home = unless_empty(subject.environment.get("HOME"));
+  if (!system.home && user != nullptr) {
+    system.home = unless_empty(user->home);
+  }
+  system.under_sudo = subject.under_sudo;
+  system.environment_seen = subject.environment_seen;
+  if (!subject.identity) {
+    return;
+  }
+  const auto holds = [&](const char* name) {
+    const Group* group = accounts.group_named(name);
+    return group != nullptr && subject.identity->holds(group->gid);
+  };
+  system.uid = subject.identity->uid;
+  system.can_become_root =
+      subject.identity->uid == 0 || subject.under_sudo ||
+      std::ranges::any_of(std::initializer_list<const char*>{"sudo", "wheel", "admin"}, holds);
+}
+
+Outcome collect_system(const Context& context, Facts& facts)
+{
+  const Host& host = context.host;
+  System system{.kernel = unless_empty(host.read_attribute("/proc/sys/kernel/osrelease").value_or("")),
+                .host_name = unless_empty(host.read_attribute("/proc/sys/kernel/hostname")
+                                              .value_or(host.read_attribute("/etc/hostname").value_or(""))),
+                .container = container_of(host, context.subject.environment),
+                .user_namespace = is_in_user_namespace(host, context.subject),
+                .selinux = host.read_number("/sys/fs/selinux/enforce") == 1U,
+                .simulated = host.exists("/sys/module/amdgpu/simulated")};
+  system.wsl = contains(to_lower(system.kernel.value_or("")), "microsoft") ||
+               contains(system.kernel.value_or(""), "WSL2") ||
+               (host.exists("/dev/dxg") && !host.exists("/sys/class/kfd"));
+  describe_distribution(host, system);
+  describe_slurm(host, context.subject.environment, system);
+  describe_user(host, context.subject, system);
+  facts.add(std::move(system));
+  return Outcome::done();
+}
+
+} // namespace
 
 Check system_check()
 {
@@ -10,9 +151,7 @@ Check system_check()
           .about = "The distribution, the container and the user",
           .scope = Scope::software,
           .tables = {table_of<System>()},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .collect = collect_system};
 }
 
 } // namespace rocm_doctor

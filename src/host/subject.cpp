@@ -1,5 +1,6 @@
 #include "host/subject.hpp"
 
+#include "host/accounts.hpp"
 #include "rocm_doctor/text.hpp"
 
 #include <algorithm>
@@ -30,6 +31,67 @@ Identity identity_by_system_calls()
   const int count = ::getgroups(static_cast<int>(identity.groups.size()), identity.groups.data());
   identity.groups.resize(std::max(count, 0));
   return identity;
+}
+
+std::string status_field(std::string_view status, const std::string& key)
+{
+  return std::string(trim(before(after(status, "\n" + key + ":"), "\n")));
+}
+
+// The nearest ancestor that runs as this user: the shell that called sudo, with the groups of its login.
+std::optional<Identity> identity_of_ancestor(const Host& host, std::uint32_t uid)
+{
+  constexpr int max_generations = 32;
+  std::string status = host.read("/proc/self/status").value_or("");
+  for (int generation = 0; generation < max_generations && !status.empty(); ++generation) {
+    status = host.read("/proc/" + status_field(status, "PPid") + "/status").value_or("");
+    if (std::optional<Identity> identity = Identity::parse(status); identity && identity->uid == uid) {
+      return identity;
+    }
+  }
+  return std::nullopt;
+}
+
+// Root can open everything, so judging root would pass a machine that works for nobody else.
+void step_back_from_sudo(const Host& host, Subject& subject)
+{
+  const std::vector<std::uint32_t> caller = ids_in(subject.environment.get("SUDO_UID").value_or(""));
+  if (!subject.identity || subject.identity->uid != 0 || caller.size() != 1 || caller.front() == 0) {
+    return;
+  }
+  const Accounts accounts = Accounts::read(host);
+  const User* user = accounts.user_with_id(caller.front());
+  subject.identity = identity_of_ancestor(host, caller.front());
+  if (!subject.identity && user != nullptr) {
+    subject.identity = accounts.identity_at_login(*user);
+  }
+  subject.is_caller = false;
+  subject.environment_seen = false;
+  subject.under_sudo = true;
+  subject.environment.set("USER", subject.environment.get("SUDO_USER").value_or(""));
+  subject.environment.set("HOME",
+                          user != nullptr ? user->home : subject.environment.get("SUDO_HOME").value_or(""));
+}
+
+Subject subject_in_tree(const Host& host)
+{
+  return {.environment = Environment::parse(host.read("/proc/self/environ").value_or("")),
+          .identity = Identity::parse(host.read("/proc/self/status").value_or("")),
+          .working_folder = host.read_link("/proc/self/cwd").value_or("/"),
+          .is_caller = false};
+}
+
+Subject this_process(const Host& host)
+{
+  Subject subject{.environment = Environment::of_this_process(),
+                  .identity = Identity::parse(host.read("/proc/self/status").value_or(""))};
+  if (!subject.identity) {
+    subject.identity = identity_by_system_calls();
+  }
+  if (char folder[PATH_MAX]; ::getcwd(folder, sizeof folder) != nullptr) {
+    subject.working_folder = folder;
+  }
+  return subject;
 }
 
 } // namespace
@@ -117,21 +179,8 @@ bool Identity::is_allowed(const FileStatus& file, std::uint32_t wanted) const
 
 Subject calling_subject(const Host& host)
 {
-  Subject subject;
-  subject.identity = Identity::parse(host.read("/proc/self/status").value_or(""));
-  if (!host.is_live()) {
-    subject.environment = Environment::parse(host.read("/proc/self/environ").value_or(""));
-    subject.working_folder = host.read_link("/proc/self/cwd").value_or("/");
-    subject.is_caller = false;
-    return subject;
-  }
-  subject.environment = Environment::of_this_process();
-  if (!subject.identity) {
-    subject.identity = identity_by_system_calls();
-  }
-  if (char folder[PATH_MAX]; ::getcwd(folder, sizeof folder) != nullptr) {
-    subject.working_folder = folder;
-  }
+  Subject subject = host.is_live() ? this_process(host) : subject_in_tree(host);
+  step_back_from_sudo(host, subject);
   return subject;
 }
 

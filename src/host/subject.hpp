@@ -67,11 +67,12 @@ struct Subject {
   std::string proc_folder = "/proc/self"; // where its mounts, cgroup and id maps are told
   bool is_caller = true;                  // so the doctor's own system calls meet the same rights
   bool environment_seen = true;           // false under sudo, which drops the user's variables
-  std::optional<SubjectProgram> program;  // with --pid, --unit and `run`
-  std::optional<DeviceSettings> devices;  // with --unit
+  bool under_sudo = false;
+  std::optional<SubjectProgram> program; // with --pid, --unit and `run`
+  std::optional<DeviceSettings> devices; // with --unit
 };
 
-// The doctor's own process, or in a tree what proc/self says.
+// The doctor's own process, or in a tree what proc/self says. Under sudo, the user who called it.
 Subject calling_subject(const Host& host);
 
 } // namespace rocm_doctor

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "host/accounts.hpp"
+#include "rocm_doctor/facts/device_nodes.hpp"
+#include "rocm_doctor/facts/system.hpp"
+
+namespace rocm_doctor {
+
+// Tells whether one process could open device nodes, without opening any.
+class NodeJudge {
+public:
+  NodeJudge(const Host& host, const Subject& subject, const System& system);
+
+  DeviceNode judge(const std::string& path) const;
+  const Accounts& accounts() const { return accounts_; }
+
+private:
+  NodeAccess access_to(const std::string& path, const FileStatus& node) const;
+  NodeAccess reason_for_denial(const FileStatus& node) const;
+  bool is_mapped(std::uint32_t id, std::string_view map_file) const;
+
+  const Host& host_;
+  const Subject& subject_;
+  const System& system_;
+  Accounts accounts_;
+};
+
+// The KFD nodes whose files the device cgroup closes to the doctor, in rising order.
+std::vector<int> withheld_kfd_nodes(const Host& host);
+
+} // namespace rocm_doctor

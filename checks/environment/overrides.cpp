@@ -1,0 +1,99 @@
+#include "checks/environment/overrides.hpp"
+
+#include "rocm_doctor/document.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <cstdio>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+const Document& override_table()
+{
+  static const Document table = knowledge("checks/environment/overrides.toml");
+  return table;
+}
+
+bool is_known_target(std::string_view gfx)
+{
+  return contains(override_table()["known"].texts(), gfx);
+}
+
+} // namespace
+
+OverrideFit override_fit(std::string_view gfx, std::string_view substitute)
+{
+  if (gfx == substitute) {
+    return OverrideFit::same;
+  }
+  for (const OverrideFit fit : {OverrideFit::safe, OverrideFit::risky}) {
+    if (contains(substitutes_for(gfx, fit), substitute)) {
+      return fit;
+    }
+  }
+  const std::optional<std::string> chip = override_value(gfx);
+  const std::optional<std::string> code = override_value(substitute);
+  const bool of_two_generations = chip && (!code || before(*chip, ".") != before(*code, "."));
+  return of_two_generations || (is_known_target(gfx) && is_known_target(substitute)) ? OverrideFit::unsafe
+                                                                                     : OverrideFit::unknown;
+}
+
+std::vector<std::string> substitutes_for(std::string_view gfx, OverrideFit fit)
+{
+  for (const Document& chips : override_table()["chips"].items()) {
+    if (contains(chips["targets"].texts(), gfx)) {
+      std::vector<std::string> substitutes = chips[name_of(fit)].texts();
+      std::erase(substitutes, gfx);
+      return substitutes;
+    }
+  }
+  return {};
+}
+
+// The name is the major version in decimal, then one hexadecimal digit each for minor and stepping.
+std::optional<std::string> override_value(std::string_view gfx)
+{
+  if (!matches_pattern("gfx[1-9][0-9a-f][0-9a-f]", gfx) &&
+      !matches_pattern("gfx[1-9][0-9][0-9a-f][0-9a-f]", gfx)) {
+    return std::nullopt;
+  }
+  const std::size_t minor = gfx.size() - 2;
+  return fmt::format("{}.{}.{}", gfx.substr(3, minor - 3),
+                     parse_unsigned(gfx.substr(minor, 1), 16).value_or(0),
+                     parse_unsigned(gfx.substr(minor + 1), 16).value_or(0));
+}
+
+std::optional<std::string> overridden_target(std::string_view value)
+{
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned stepping = 0;
+  char rest = 0;
+  // The runtime uses scanf, which lets signs and leading spaces through, so nothing else would match it.
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
+  if (std::sscanf(std::string(value).c_str(), "%u.%u.%u%c", &major, &minor, &stepping, &rest) != 3 ||
+      major > 63 || minor > 255 || stepping > 255) {
+    return std::nullopt;
+  }
+  if (minor > 15 || stepping > 15) {
+    return fmt::format("gfx{}.{}.{}", major, minor, stepping); // no target has such a name
+  }
+  return fmt::format("gfx{}{:x}{:x}", major, minor, stepping);
+}
+
+std::optional<std::string> intended_target(std::string_view value)
+{
+  std::string bare = to_lower(value);
+  std::erase_if(bare, [](char letter) { return contains(" \t\r\n\"';", std::string_view(&letter, 1)); });
+  const std::string digits = replace_all(replace_all(bare, "gfx", ""), ".", "");
+  for (const std::string& gfx :
+       {overridden_target(bare).value_or(""), "gfx" + digits, "gfx" + digits + "0"}) {
+    if (is_known_target(gfx)) {
+      return gfx;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace rocm_doctor
