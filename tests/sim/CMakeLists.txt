@@ -1,0 +1,43 @@
+# The simulator (docs/simulator.md). It shares a process with vendor code and runs under every probe
+# test, so it is optimised and unsanitized in every preset.
+find_path(hsa_folder hsa/amd_hsa_queue.h REQUIRED)
+find_path(libdrm_folder amdgpu_drm.h PATH_SUFFIXES libdrm REQUIRED)
+find_library(hsa_library hsa-runtime64 REQUIRED)
+# linux/kfd_ioctl.h includes drm/drm.h, which Debian keeps under another name.
+file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
+
+add_library(sim_flags INTERFACE)
+target_include_directories(sim_flags INTERFACE .. ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(sim_flags SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include ${hsa_folder})
+target_link_libraries(sim_flags INTERFACE rocm_doctor_warnings Threads::Threads ${CMAKE_DL_LIBS})
+# Vendor libraries may need a newer libstdc++ than the system's, and must be free to load their own.
+target_link_options(sim_flags INTERFACE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+
+add_library(sim_machine STATIC)
+add_folders(sim_machine machine)
+target_link_libraries(sim_machine PUBLIC sim_flags)
+
+add_library(sim_driver MODULE)
+add_folders(sim_driver driver engines isa)
+target_link_libraries(sim_driver PRIVATE sim_machine)
+target_link_options(sim_driver PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map)
+set_target_properties(sim_driver PROPERTIES OUTPUT_NAME rocm-sim-driver CXX_VISIBILITY_PRESET hidden)
+
+foreach(target sim_machine sim_driver)
+  # Contraction would fuse the multiply-adds that the GPU rounds twice.
+  target_compile_options(${target} PRIVATE -O2 -ffp-contract=off $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+endforeach()
+
+add_executable(rocm-sim)
+add_folders(rocm-sim launcher)
+target_link_libraries(rocm-sim PRIVATE sim_machine)
+add_dependencies(rocm-sim sim_driver)
+add_dependencies(test_support rocm-sim)
+
+# Small programs on which the simulator's own tests run it, apart from the doctor.
+add_executable(sim-hsa-client clients/hsa_client.cpp)
+target_link_libraries(sim-hsa-client PRIVATE sim_flags ${hsa_library})
+add_executable(sim-hip-client clients/hip_client.cpp)
+target_link_libraries(sim-hip-client PRIVATE sim_flags)
+add_dependencies(sim-hsa-client gemm_code_objects)
+add_dependencies(test_support sim-hsa-client sim-hip-client)

@@ -1,0 +1,112 @@
+#include "sim/engines/dispatch.hpp"
+
+#include "sim/engines/rules.hpp"
+#include "sim/machine/messages.hpp"
+#include "sim/machine/words.hpp"
+
+namespace rocm_doctor::sim {
+namespace {
+
+constexpr uint64_t slowdown = 25;
+constexpr uint64_t unmapped_address = 0xdead000;
+
+// Each bit of the descriptor's properties asks for one value, in this order.
+std::vector<uint32_t> user_registers(const KernelDescriptor& kernel, const Packet& packet,
+                                     const DispatchPlace& place)
+{
+  const auto offered = std::to_array<std::pair<uint64_t, unsigned>>({
+      {0, 4}, // the scratch buffer
+      {place.packet, 2},
+      {place.queue, 2},
+      {reinterpret_cast<uint64_t>(packet.kernarg_address), 2},
+      {place.index, 2},
+      {0, 2}, // flat scratch
+      {packet.private_segment_size, 1},
+  });
+  std::vector<uint32_t> registers;
+  for (size_t bit = 0; bit < offered.size(); ++bit) {
+    auto [value, words] = offered[bit];
+    for (; (kernel.properties >> bit & 1) != 0 && words > 0; --words, value >>= 32) {
+      registers.push_back(static_cast<uint32_t>(value));
+    }
+  }
+  return registers;
+}
+
+// Each compute unit gets through 64 lanes of one instruction in a clock. A packed or dual-issued
+// multiply-add counts once, as it does in the hardware's peak.
+Ticks scripted_time(const Gpu& gpu, const GridResult& result)
+{
+  const uint64_t clocks = result.lane_instructions / 64 / gpu.compute_units;
+  const uint64_t ticks = clocks * (ticks_per_second / 1'000'000) / gpu.megahertz;
+  return Ticks(1 + (ticks * (gpu.has(FaultKind::slow) ? slowdown : 1)));
+}
+
+void inject_kernel_failure(const Queue& queue)
+{
+  if (queue.gpu.has(FaultKind::vm_fault)) {
+    throw MemoryFault(unmapped_address, MemoryFault::Reason::not_present);
+  }
+  if (queue.gpu.has(FaultKind::illegal_instruction)) {
+    throw IllegalInstruction();
+  }
+  if (queue.gpu.has(FaultKind::reset)) {
+    queue.events.report_reset(queue.gpu);
+    queue.hang();
+  }
+  if (queue.gpu.has(FaultKind::hang)) {
+    queue.hang();
+  }
+}
+
+GridResult run_program_kernel(const Queue& queue, View& view, const Packet& packet, const Grid& grid)
+{
+  std::optional<DispatchRules> rules;
+  if (queue.is_held_to_rules) {
+    rules.emplace(queue, packet, grid.kernel);
+  }
+  if (packet.private_segment_size != 0 || grid.kernel.kernarg_preload != 0) {
+    stop("the command processor lacks scratch memory and preloaded arguments");
+  }
+  inject_kernel_failure(queue);
+  const GridResult result = queue.gpu.has(FaultKind::skipped_kernel) ? GridResult() : run_grid(grid, view);
+  if (queue.gpu.has(FaultKind::flipped_bit)) {
+    view.corrupt_output();
+  }
+  if (rules) {
+    rules->check_run(view, result);
+  }
+  return result;
+}
+
+} // namespace
+
+bool is_blit_kernel(const KernelDescriptor& kernel)
+{
+  // ROCr puts their code right behind a 256-byte header that is otherwise nearly empty.
+  return kernel.entry_offset == 256 && kernel.kernarg_size == 0;
+}
+
+Ticks run_dispatch(const Queue& queue, View& view, const Packet& packet, const DispatchPlace& place)
+{
+  const auto kernel = view.read<KernelDescriptor>(packet.kernel_object);
+  const Grid grid{.target = queue.gpu.target,
+                  .kernel = kernel,
+                  .entry = packet.kernel_object + kernel.entry_offset,
+                  .user_registers = user_registers(kernel, packet, place),
+                  .lanes = {packet.grid_size_x, packet.grid_size_y, packet.grid_size_z},
+                  .workgroup = {packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z},
+                  .local_bytes = packet.group_segment_size};
+  const uint64_t workgroup_lanes = uint64_t{grid.workgroup[0]} * grid.workgroup[1] * grid.workgroup[2];
+  if (workgroup_lanes == 0 || workgroup_lanes > 1024) {
+    stop("a workgroup has 1 to 1024 lanes, not " + std::to_string(workgroup_lanes));
+  }
+  const GridResult result =
+      is_blit_kernel(kernel) ? run_grid(grid, view) : run_program_kernel(queue, view, packet, grid);
+  view.corrupt_faulty_peer_copy();
+  trace("GPU " + std::to_string(queue.gpu.index) + " ran the kernel at " + hexadecimal(packet.kernel_object) +
+        ": " + std::to_string(result.lane_instructions) + " lane instructions");
+  return scripted_time(queue.gpu, result);
+}
+
+} // namespace rocm_doctor::sim

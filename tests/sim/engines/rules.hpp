@@ -1,0 +1,47 @@
+// Mistakes that a simulator would forgive and hardware would not: it has caches, reads packets
+// early, and is shared with other people's work. Each check stops the process and names the rule.
+//
+// They are rules for the doctor's probes. ROCM_SIM_RULES=off lifts them for other programs.
+#pragma once
+
+#include "sim/engines/dispatch.hpp"
+
+#include <span>
+#include <vector>
+
+namespace rocm_doctor::sim {
+
+// False for a queue that HIP is creating: it has its own ways of being safe, such as agent-scope
+// fences with explicit flushes, and it fills in hidden arguments.
+bool caller_is_held_to_rules();
+
+void check_vram_in_use(uint64_t bytes);
+
+// Packet indices.
+struct RingState {
+  uint64_t rung;
+  uint64_t read;
+  uint64_t reserved; // the write index
+  uint64_t slots;
+};
+
+void check_doorbell(const RingState& ring);
+
+// Given the packet as it was when its header first looked valid, and as it is now. This catches the
+// mistake only if the engine looked in between.
+void check_header_came_last(const Packet& first_sight, const Packet& packet);
+
+class DispatchRules {
+public:
+  // Checks all that can be known before the kernel runs.
+  DispatchRules(const Queue& queue, const Packet& packet, const KernelDescriptor& kernel);
+
+  void check_run(const View& view, const GridResult& result) const;
+
+private:
+  Allocation argument_memory_;
+  std::span<const std::byte> arguments_;
+  std::vector<std::byte> arguments_at_start_;
+};
+
+} // namespace rocm_doctor::sim

@@ -1,0 +1,103 @@
+// A wavefront: 32 or 64 lanes that share a program counter and the scalar registers. Each lane has
+// its own vector registers, and takes part in an instruction if its bit in EXEC is set.
+#pragma once
+
+#include "sim/isa/address_space.hpp"
+#include "sim/isa/instruction.hpp"
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+namespace rocm_doctor::sim {
+
+constexpr unsigned most_lanes = 64;
+
+template <typename T>
+using Lanes = std::array<T, most_lanes>;
+using Half = _Float16;
+
+// A workgroup's local data share (LDS).
+struct LocalMemory {
+  std::span<std::byte> bytes;
+  // Hardware reads zeros there and drops writes. Tensile's kernels rely on that; ours must not.
+  bool was_overrun = false;
+};
+
+enum class WaveState : uint8_t { running, at_barrier, ended };
+
+// How an operand's bits are meant, which decides what a constant stands for and where the sign is.
+struct NumberType {
+  unsigned bits;
+  bool is_real;
+};
+
+template <typename T>
+constexpr NumberType number_type{.bits = sizeof(T) * 8, .is_real = !std::is_integral_v<T>};
+
+template <typename T>
+using BitsOf =
+    std::conditional_t<sizeof(T) == 8, uint64_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint16_t>>;
+
+template <typename T>
+T from_bits(uint64_t bits)
+{
+  return std::bit_cast<T>(static_cast<BitsOf<T>>(bits));
+}
+
+template <typename T>
+uint64_t to_bits(T value)
+{
+  return std::bit_cast<BitsOf<T>>(value);
+}
+
+struct Wave {
+  alignas(64) std::array<Lanes<uint32_t>, vector_register_count> vectors;
+  std::array<uint32_t, scalar_register_count> scalars;
+  bool condition = false; // SCC
+  uint64_t next_address = 0;
+  unsigned lane_count = most_lanes;
+  WaveState state = WaveState::running;
+  AddressSpace* memory = nullptr;
+  LocalMemory* local_memory = nullptr;
+
+  // A mask has one bit for each lane, so it takes one scalar register or two.
+  [[nodiscard]] uint64_t mask_at(unsigned first_register) const;
+  void set_mask_at(unsigned first_register, uint64_t mask);
+  [[nodiscard]] uint64_t mask(const Operand& operand) const;
+  void set_mask(const Operand& operand, uint64_t mask);
+  [[nodiscard]] uint64_t active() const { return mask_at(exec_register); }
+  [[nodiscard]] uint64_t all_lanes() const { return ~uint64_t{0} >> (most_lanes - lane_count); }
+
+  // Of an operand that is the same in every lane.
+  [[nodiscard]] uint64_t uniform_bits(const Operand& operand, NumberType type) const;
+  void set_uniform_bits(const Operand& operand, uint64_t bits);
+
+  // Of any operand, with its modifiers applied. Only active lanes are written.
+  [[nodiscard]] Lanes<uint64_t> lane_bits(const Operand& operand, NumberType type) const;
+  void set_lane_bits(const Operand& operand, const Lanes<uint64_t>& bits);
+
+  template <typename T>
+  [[nodiscard]] T uniform(const Operand& operand) const
+  {
+    return from_bits<T>(uniform_bits(operand, number_type<T>));
+  }
+
+  template <typename T>
+  [[nodiscard]] Lanes<uint64_t> bits_as(const Operand& operand) const
+  {
+    return lane_bits(operand, number_type<T>);
+  }
+};
+
+template <typename Visitor>
+void for_each_lane(uint64_t mask, Visitor visit)
+{
+  for (; mask != 0; mask &= mask - 1) {
+    visit(static_cast<unsigned>(std::countr_zero(mask)));
+  }
+}
+
+} // namespace rocm_doctor::sim
