@@ -3,7 +3,7 @@ find_path(catch2_folder catch2 REQUIRED)
 add_library(test_support STATIC)
 add_folders(test_support support)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC rocm_doctor)
+target_link_libraries(test_support PUBLIC rocm_doctor rocm_doctor_kernels)
 # Test code gains nothing from the optimiser, which would double its compile time.
 target_compile_options(test_support PUBLIC -O0)
 

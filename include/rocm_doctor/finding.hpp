@@ -31,6 +31,8 @@ struct Fix {
 struct Evidence {
   std::string name;
   Value value;
+
+  bool operator==(const Evidence&) const = default;
 };
 
 struct Finding {

@@ -1,0 +1,112 @@
+#include "diagnosis/examination.hpp"
+
+#include "checks/checks.hpp"
+#include "diagnosis/catalog.hpp"
+#include "diagnosis/watchdog.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <memory>
+
+namespace rocm_doctor {
+namespace {
+
+// A check that watches the deadline needs a moment to say what it has.
+constexpr std::int64_t grace_milliseconds = 250;
+
+// The checks that --only names, and all that they read.
+std::vector<std::string> with_prerequisites(const std::string& only)
+{
+  std::vector<std::string> names = split(only + ",system", ',');
+  const std::vector<Check>& checks = all_checks();
+  for (auto check = checks.rbegin(); check != checks.rend(); ++check) {
+    if (contains(names, check->name)) {
+      names.insert(names.end(), check->reads.begin(), check->reads.end());
+    }
+  }
+  return names;
+}
+
+Outcome collect_in_time(const Check& check, const Context& context, Facts& facts)
+{
+  struct Work {
+    Context context;
+    Facts facts;
+    Outcome outcome;
+  };
+  if (context.deadline.has_passed()) {
+    return Outcome::skipped("the deadline passed before its turn");
+  }
+  const auto work = std::make_shared<Work>(Work{context, facts});
+  const auto collect = [work, function = check.collect] { work->outcome = function(work->context, work->facts); };
+  try {
+    if (!finishes_by(Deadline::in_milliseconds(context.deadline.milliseconds_left() + grace_milliseconds), collect)) {
+      return Outcome::failed("timed out; a file system may be hanging");
+    }
+  } catch (const BadInput&) {
+    throw;
+  } catch (const std::exception& error) {
+    return Outcome::failed(std::string("a fault in the doctor itself: ") + error.what());
+  }
+  facts = std::move(work->facts);
+  return work->outcome;
+}
+
+} // namespace
+
+Examination begin_examination(const Context& context, const Request& request)
+{
+  Examination examination{.facts = built_in_schema()};
+  examination.facts.set_coverage(Options::table, Coverage::complete);
+  examination.facts.set_coverage(IgnoredRule::table, Coverage::complete);
+  examination.facts.add(context.options);
+  for (const IgnoredRule& rule : request.ignored) {
+    examination.facts.add(rule);
+  }
+  return examination;
+}
+
+std::optional<Outcome> reason_to_leave_out(const Check& check, const Context& context)
+{
+  const Options& options = context.options;
+  if (contains(split(options.skip.value_or(""), ','), check.name)) {
+    return Outcome::not_applicable("left out by --skip");
+  }
+  if (options.only && !contains(with_prerequisites(*options.only), check.name)) {
+    return Outcome::not_applicable("left out by --only");
+  }
+  if (check.scope != Scope::software && options.gfx) {
+    return Outcome::not_applicable("--gfx judges only the software");
+  }
+  if (check.scope == Scope::probe && !context.host.is_live()) {
+    return Outcome::not_applicable("nothing is run under --root");
+  }
+  if (check.scope == Scope::probe && options.level == Level::files) {
+    return Outcome::not_applicable("--level static reads only files");
+  }
+  return std::nullopt;
+}
+
+void run_check(const Check& check, const Context& context, Examination& examination)
+{
+  const std::int64_t start = now_milliseconds();
+  CheckRecord record{.name = check.name};
+  if (const std::optional<Outcome> left_out = reason_to_leave_out(check, context)) {
+    record.outcome = *left_out;
+  } else {
+    context.show_progress(check.name);
+    record.outcome = collect_in_time(check, context, examination.facts);
+  }
+  // What was asked for by name and could not be done is no pass.
+  if (record.outcome.status == CheckStatus::skipped &&
+      contains(split(context.options.only.value_or(""), ','), check.name)) {
+    record.outcome.excused = false;
+  }
+  for (const Table& table : check.tables) {
+    examination.facts.set_coverage(table.name, coverage_after(record.outcome.status));
+    record.tables.push_back(table.name);
+  }
+  record.milliseconds = now_milliseconds() - start;
+  examination.checks.push_back(std::move(record));
+}
+
+} // namespace rocm_doctor

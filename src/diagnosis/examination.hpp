@@ -1,0 +1,22 @@
+#pragma once
+
+#include "diagnosis/request.hpp"
+
+namespace rocm_doctor {
+
+// The facts gathered so far, and how each check ended.
+struct Examination {
+  Facts facts;
+  std::vector<CheckRecord> checks;
+};
+
+// Holds only the options.
+Examination begin_examination(const Context& context, const Request& request);
+
+// Why the options or the machine leave this check out, if they do.
+std::optional<Outcome> reason_to_leave_out(const Check& check, const Context& context);
+
+// Runs the check, or records why not. It returns by the deadline even if the check does not.
+void run_check(const Check& check, const Context& context, Examination& examination);
+
+} // namespace rocm_doctor

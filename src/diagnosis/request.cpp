@@ -1,0 +1,16 @@
+#include "diagnosis/request.hpp"
+
+namespace rocm_doctor {
+
+Context context_for(const Request& request)
+{
+  Context context{.host = request.root ? required(Host::rooted(*request.root)) : Host::live(),
+                  .options = request.options,
+                  .deadline = Deadline::in_milliseconds(request.timeout_milliseconds),
+                  .show_progress = request.show_progress};
+  context.options.rooted = request.root.has_value();
+  context.subject = calling_subject(context.host);
+  return context;
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "checks/context.hpp"
+#include "rocm_doctor/report.hpp"
+
+namespace rocm_doctor {
+
+// One diagnosis, as the user asked for it.
+struct Request {
+  Options options;
+  std::vector<IgnoredRule> ignored;
+  std::optional<std::string> root;
+  std::int64_t timeout_milliseconds = 60'000;
+
+  void (*show_progress)(std::string_view activity) = [](std::string_view /*activity*/) {};
+  // Gets the findings of the static checks before a probe starts, in case the probe hangs the machine.
+  void (*before_probes)(const Report& so_far) = [](const Report& /*so_far*/) {};
+};
+
+// The machine and the process that the request is about. Throws BadInput if they cannot be read.
+Context context_for(const Request& request);
+
+} // namespace rocm_doctor

@@ -1,0 +1,222 @@
+#include "rules/database.hpp"
+
+#include "rocm_doctor/text.hpp"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+namespace rocm_doctor {
+namespace {
+
+using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+Result<Statement> prepare(sqlite3* connection, std::string_view sql)
+{
+  sqlite3_stmt* raw = nullptr;
+  const char* rest = nullptr;
+  if (sqlite3_prepare_v2(connection, sql.data(), static_cast<int>(sql.size()), &raw, &rest) != SQLITE_OK) {
+    return fail(Cause::malformed, sqlite3_errmsg(connection));
+  }
+  Statement statement(raw, sqlite3_finalize);
+  if (!statement || !trim(sql.substr(rest - sql.data())).empty()) {
+    return fail(Cause::malformed, "exactly one SELECT statement is expected");
+  }
+  return statement;
+}
+
+int allow_reading(void* tables, int action, const char* first, const char* /*second*/, const char* /*schema*/,
+                  const char* /*view*/)
+{
+  if (action == SQLITE_READ) {
+    add_once(*static_cast<std::vector<std::string>*>(tables), first);
+  }
+  // The first use of json_each declares it in the schema.
+  const bool declares = action == SQLITE_UPDATE && std::string_view(first) == "sqlite_master";
+  const bool reads =
+      action == SQLITE_READ || action == SQLITE_SELECT || action == SQLITE_FUNCTION || action == SQLITE_RECURSIVE;
+  return reads || declares ? SQLITE_OK : SQLITE_DENY;
+}
+
+Result<Statement> prepare_select(sqlite3* connection, std::string_view sql, std::vector<std::string>& tables)
+{
+  sqlite3_set_authorizer(connection, allow_reading, &tables);
+  Result<Statement> statement = prepare(connection, sql);
+  const bool refused = sqlite3_errcode(connection) == SQLITE_AUTH;
+  sqlite3_set_authorizer(connection, nullptr, nullptr);
+  if (refused || (statement && sqlite3_stmt_readonly(statement->get()) == 0)) {
+    return fail(Cause::denied, "the facts can only be read, with SELECT");
+  }
+  return statement;
+}
+
+void bind_row(sqlite3_stmt* statement, const Row& row)
+{
+  for (int index = 1; const Value& value : row) {
+    if (value.is_null()) {
+      sqlite3_bind_null(statement, index);
+    } else if (value.type() == Type::text) {
+      sqlite3_bind_text64(statement, index, value.text().data(), value.text().size(), SQLITE_STATIC, SQLITE_UTF8);
+    } else if (value.type() == Type::real) {
+      sqlite3_bind_double(statement, index, value.real());
+    } else {
+      sqlite3_bind_int64(statement, index, value.integer());
+    }
+    ++index;
+  }
+}
+
+Value column_value(sqlite3_stmt* statement, int index)
+{
+  switch (sqlite3_column_type(statement, index)) {
+  case SQLITE_NULL:
+    return {};
+  case SQLITE_FLOAT:
+    return Value(sqlite3_column_double(statement, index));
+  case SQLITE_INTEGER: {
+    const std::int64_t number = sqlite3_column_int64(statement, index);
+    const char* declared = sqlite3_column_decltype(statement, index);
+    return declared != nullptr && declared == name_of(Type::boolean) ? Value(number != 0) : Value(number);
+  }
+  default:
+    const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(statement, index));
+    return Value(text == nullptr ? "" : std::string(text, sqlite3_column_bytes(statement, index)));
+  }
+}
+
+std::vector<std::string> column_names(sqlite3_stmt* statement)
+{
+  std::vector<std::string> names(sqlite3_column_count(statement));
+  for (int index = 0; std::string& name : names) {
+    name = sqlite3_column_name(statement, index++);
+  }
+  return names;
+}
+
+Result<void> fetch_rows(sqlite3_stmt* statement, Table& table)
+{
+  int status = SQLITE_OK;
+  std::size_t bytes = 0;
+  while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+    if (table.rows.size() == Database::max_rows) {
+      return fail(Cause::over_limit, fmt::format("the query returns more than {} rows", Database::max_rows));
+    }
+    Row& row = table.rows.emplace_back(table.columns.size());
+    for (int index = 0; Value& value : row) {
+      value = column_value(statement, index++);
+      bytes += sizeof value + value.text().size();
+    }
+    if (bytes > Database::max_memory_bytes) {
+      status = SQLITE_NOMEM;
+      break;
+    }
+  }
+  switch (status) {
+  case SQLITE_DONE:
+    return {};
+  case SQLITE_INTERRUPT:
+    return fail(Cause::over_limit, fmt::format("the query takes more than {} steps", Database::max_steps));
+  case SQLITE_NOMEM:
+    return fail(Cause::over_limit, "the query needs more than " + format_bytes(Database::max_memory_bytes));
+  default:
+    return fail(Cause::failed, sqlite3_errmsg(sqlite3_db_handle(statement)));
+  }
+}
+
+} // namespace
+
+void Database::Close::operator()(sqlite3* connection) const
+{
+  sqlite3_close(connection);
+}
+
+std::string sql_identifier(std::string_view name)
+{
+  return '"' + replace_all(name, "\"", "\"\"") + '"';
+}
+
+Database::Database(const Facts& facts)
+{
+  sqlite3* raw = nullptr;
+  const int status = sqlite3_open_v2(":memory:", &raw, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  connection_.reset(raw);
+  if (status != SQLITE_OK) {
+    throw std::bad_alloc();
+  }
+  sqlite3_hard_heap_limit64(max_memory_bytes);
+  sqlite3_limit(raw, SQLITE_LIMIT_LENGTH, max_value_bytes);
+  // Otherwise a misspelt "column" would pass as a string.
+  sqlite3_db_config(raw, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+  sqlite3_db_config(raw, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, nullptr);
+  sqlite3_exec(raw, "PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF; BEGIN", nullptr, nullptr, nullptr);
+  add_sql_functions(raw);
+  for (const Table& table : facts.tables()) {
+    load(table);
+  }
+}
+
+void Database::load(const Table& table)
+{
+  sqlite3* const connection = connection_.get();
+  const std::string name = sql_identifier(table.name);
+  std::vector<std::string> columns;
+  columns.reserve(table.columns.size());
+  for (const Column& column : table.columns) {
+    columns.push_back(fmt::format("{} {}", sql_identifier(column.name), name_of(column.type)));
+  }
+  const std::string create = fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} ({1})", name, join(columns, ","));
+  if (sqlite3_exec(connection, create.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
+    throw BadInput(fmt::format("table {}: {}", table.name, sqlite3_errmsg(connection)));
+  }
+  add_once(table_names_, table.name);
+  if (table.rows.empty()) {
+    return;
+  }
+  const std::string slots = join(std::vector<std::string>(columns.size(), "?"), ",");
+  const Statement insert = required(prepare(connection, fmt::format("INSERT INTO {} VALUES ({})", name, slots)));
+  for (const Row& row : table.rows) {
+    bind_row(insert.get(), row);
+    if (sqlite3_step(insert.get()) != SQLITE_DONE) {
+      throw BadInput(fmt::format("table {}: {}", table.name, sqlite3_errmsg(connection)));
+    }
+    sqlite3_reset(insert.get());
+  }
+}
+
+Result<QueryShape> Database::inspect(std::string_view sql)
+{
+  QueryShape shape;
+  const Result<Statement> statement = prepare_select(connection_.get(), sql, shape.tables);
+  if (!statement) {
+    return fail(statement.error());
+  }
+  shape.columns = column_names(statement->get());
+  // The authorizer does not hear of a table that only lends a column to USING.
+  const std::vector<std::string> words = split_words(to_lower(sql));
+  for (std::size_t index = 1; index < words.size(); ++index) {
+    if (words[index - 1] == "from" || words[index - 1] == "join") {
+      add_once(shape.tables, words[index]);
+    }
+  }
+  std::erase_if(shape.tables, [&](const std::string& table) { return !contains(table_names_, table); });
+  return shape;
+}
+
+Result<Table> Database::query(std::string_view sql, const Row& parameters)
+{
+  std::vector<std::string> tables;
+  const Result<Statement> statement = prepare_select(connection_.get(), sql, tables);
+  if (!statement) {
+    return fail(statement.error());
+  }
+  Table table;
+  for (std::string& name : column_names(statement->get())) {
+    table.columns.push_back({.name = std::move(name)});
+  }
+  bind_row(statement->get(), parameters);
+  sqlite3_progress_handler(connection_.get(), max_steps, [](void* /*unused*/) { return 1; }, nullptr);
+  const Result<void> fetched = fetch_rows(statement->get(), table);
+  sqlite3_progress_handler(connection_.get(), 0, nullptr, nullptr);
+  return fetched ? Result<Table>(std::move(table)) : fail(fetched.error());
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "rocm_doctor/facts.hpp"
+#include "rocm_doctor/result.hpp"
+
+#include <memory>
+
+struct sqlite3;
+
+namespace rocm_doctor {
+
+// What a query would read and return.
+struct QueryShape {
+  std::vector<std::string> tables;
+  std::vector<std::string> columns;
+};
+
+// The fact tables in an in-memory SQLite. Queries may come from anyone, so they can only read, and
+// they stop at these limits.
+class Database {
+public:
+  static constexpr std::int64_t max_steps = 100'000'000;
+  static constexpr std::size_t max_rows = 100'000;
+  static constexpr int max_value_bytes = 16 << 20;
+  static constexpr std::int64_t max_memory_bytes = 256 << 20;
+
+  explicit Database(const Facts& facts);
+
+  // Adds the table, or replaces the one of its name.
+  void load(const Table& table);
+
+  Result<QueryShape> inspect(std::string_view sql);
+  // `parameters` fill ?1, ?2 and so on.
+  Result<Table> query(std::string_view sql, const Row& parameters = {});
+
+private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+  };
+
+  std::unique_ptr<sqlite3, Close> connection_;
+  std::vector<std::string> table_names_;
+};
+
+// version, file_name, parent and bytes, as docs/rule-format.md describes them.
+void add_sql_functions(sqlite3* connection);
+
+std::string sql_identifier(std::string_view name);
+
+} // namespace rocm_doctor

@@ -1,0 +1,142 @@
+#include "rules/fixes.hpp"
+
+#include "rocm_doctor/facts/fix_trials.hpp"
+#include "rocm_doctor/facts/options.hpp"
+#include "rocm_doctor/facts/system.hpp"
+#include "rocm_doctor/text.hpp"
+#include "rules/lasting_changes.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+bool applies(const FixRule& fix, const Rule& rule, const Row& row, Database& database)
+{
+  if (fix.condition.empty()) {
+    return true;
+  }
+  const Result<Table> answer = database.query(condition_query(fix.condition, rule.columns), row);
+  return answer && answer->rows.at(0).at(0).integer() != 0;
+}
+
+bool is_variable_name(std::string_view name)
+{
+  return matches_pattern("[A-Za-z_]*", name) && !matches_pattern("*[!A-Za-z0-9_]*", name);
+}
+
+// Nothing if one of them cannot be spelt: half of such a fix would mislead.
+std::optional<std::vector<VariableChange>> filled_changes(const FixRule& fix, const Bindings& bindings)
+{
+  std::vector<VariableChange> changes;
+  for (const VariableChange& change : fix.changes) {
+    VariableChange filled{.name = fill_value(change.name, bindings).value_or(""),
+                          .value = change.value ? fill_value(*change.value, bindings) : std::nullopt};
+    if (!is_variable_name(filled.name) || filled.value.has_value() != change.value.has_value()) {
+      return std::nullopt;
+    }
+    changes.push_back(std::move(filled));
+  }
+  return changes;
+}
+
+bool needs_root(const Fix& fix)
+{
+  return contains(fix.needs, "root");
+}
+
+void fit_to_user(Fix& fix, const System& system, bool names_unit)
+{
+  // For a service or on the host, whoever types the command is not the user that was judged.
+  if (system.uid == 0 && !names_unit && !contains(fix.needs, "host")) {
+    for (std::string& command : fix.commands) {
+      command.erase(0, command.starts_with("sudo ") && !command.starts_with("sudo -") ? 5 : 0);
+    }
+  }
+}
+
+Fix note_for_administrator(const Rule& rule, const Bindings& bindings, const Fix& as_root)
+{
+  return {.say = fmt::format("Without root, send your administrator this: \"ROCm does not work for "
+                             "{} on {}: {} (rocm-doctor, {}). {}{}\"",
+                             fill_text("{system.user}", bindings), fill_text("{system.host_name}", bindings),
+                             fill_text(rule.title, bindings), rule.id, as_root.say,
+                             as_root.commands.empty() ? "" : " The commands are above.")};
+}
+
+} // namespace
+
+Bindings bindings_for(const std::vector<Evidence>& row, const Facts& facts, const RuleSet& rules)
+{
+  Bindings bindings{.values = row, .snippets = &rules.snippets};
+  const Table& system = *facts.find(System::table);
+  for (std::size_t index = 0; index < system.columns.size(); ++index) {
+    bindings.values.push_back(
+        {"system." + system.columns[index].name, system.rows.empty() ? Value() : system.rows.front()[index]});
+  }
+  return bindings;
+}
+
+std::string condition_query(std::string_view condition, const std::vector<std::string>& columns)
+{
+  std::vector<std::string> slots;
+  slots.reserve(columns.size());
+  for (const std::string& column : columns) {
+    slots.push_back("? AS " + sql_identifier(column));
+  }
+  // Nested, so that the row's names hide those of `system`.
+  return fmt::format("WITH finding AS (SELECT {}) SELECT (SELECT ({}\n) FROM finding) FROM (SELECT 1) LEFT JOIN system",
+                     join(slots, ","), condition);
+}
+
+std::string trial_key(const std::vector<VariableChange>& changes)
+{
+  std::vector<std::string> words;
+  words.reserve(changes.size());
+  for (const VariableChange& change : changes) {
+    words.push_back(change.value ? change.name + "=" + *change.value : "-" + change.name);
+  }
+  return join(words, " ");
+}
+
+std::vector<Fix> fixes_for(const Rule& rule, const Row& row, const Bindings& bindings, const Facts& facts,
+                           Database& database)
+{
+  const std::vector<FixTrial> trials = facts.rows<FixTrial>();
+  const System system = facts.only<System>();
+  std::vector<Fix> fixes;
+  for (const FixRule& written : rule.fixes) {
+    const std::optional<std::vector<VariableChange>> changes = filled_changes(written, bindings);
+    if (!changes || !applies(written, rule, row, database)) {
+      continue;
+    }
+    Fix fix{.say = fill_text(written.say, bindings),
+            .needs = written.needs,
+            .confirm = fill_text(written.confirm, bindings),
+            .trial = written.commands.empty() && written.needs.empty() ? *changes : std::vector<VariableChange>{}};
+    const auto trial = std::ranges::find_if(
+        trials, [&](const FixTrial& one) { return one.id == rule.id && one.changes == trial_key(fix.trial); });
+    fix.verified = trial == trials.end() ? std::nullopt : trial->helps;
+    if (fix.verified == false) {
+      continue;
+    }
+    for (const std::string& command : written.commands) {
+      if (std::optional<std::string> filled = fill_command(command, bindings)) {
+        fix.commands.push_back(std::move(*filled));
+      }
+    }
+    add_lasting_changes(fix, *changes, bindings, facts, database);
+    fit_to_user(fix, system, facts.only<Options>().unit.has_value());
+    fixes.push_back(std::move(fix));
+  }
+  std::ranges::stable_sort(fixes, {}, needs_root);
+  const auto first_as_root = std::ranges::find_if(fixes, needs_root);
+  const Result<Table> powerless = database.query("SELECT 1 FROM system WHERE can_become_root = 0");
+  if (first_as_root != fixes.end() && powerless && !powerless->rows.empty()) {
+    fixes.push_back(note_for_administrator(rule, bindings, *first_as_root));
+  }
+  return fixes;
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,174 @@
+#include "rules/judge.hpp"
+
+#include "rocm_doctor/facts/options.hpp"
+#include "rocm_doctor/text.hpp"
+#include "rules/fixes.hpp"
+#include "rules/overview.hpp"
+#include "rules/ranking.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::string_view rules_record = "rules";
+
+// The tables that have a NULL in a column which the rule needs, without those rows.
+std::vector<Table> without_unknown_rows(const Rule& rule, const Facts& facts)
+{
+  std::vector<Table> narrowed;
+  for (const std::string& name : rule.tables) {
+    const Table* whole = facts.find(name);
+    std::optional<Table> table;
+    for (const std::string& needed : rule.needed_columns) {
+      if (before(needed, ".") == name) {
+        const std::size_t column = *whole->column_index(after(needed, "."));
+        table = table ? table : *whole;
+        std::erase_if(table->rows, [&](const Row& row) { return row[column].is_null(); });
+      }
+    }
+    if (table && table->rows.size() < whole->rows.size()) {
+      narrowed.push_back(std::move(*table));
+    }
+  }
+  return narrowed;
+}
+
+class Judge {
+public:
+  Judge(const Facts& facts, const RuleSet& rules)
+      : facts_(facts), rules_(rules), options_(facts.only<Options>()), database_(facts)
+  {
+  }
+
+  void run(Report& report)
+  {
+    const auto reads_findings = [](const Rule& rule) { return contains(rule.tables, "findings"); };
+    for (const bool second_round : {false, true}) {
+      database_.load(findings_table(candidates_));
+      for (const Rule& rule : rules_.rules) {
+        if (reads_findings(rule) == second_round && !evaluate(rule, report)) {
+          report.not_checked.push_back(rule.id);
+        }
+      }
+    }
+    report.findings = rank(std::move(candidates_));
+    report.overview = overview_of(report.findings, rules_, facts_, database_);
+  }
+
+private:
+  bool is_asked_for(const Rule& rule) const
+  {
+    const std::string check = rule.origin.check.empty() ? "plugins" : rule.origin.check;
+    return (!options_.only || contains(split(*options_.only, ','), check)) &&
+           !contains(split(options_.skip.value_or(""), ','), check);
+  }
+
+  Coverage coverage_for(const Rule& rule) const
+  {
+    Coverage least = Coverage::complete;
+    for (const std::string& table : rule.tables) {
+      if (table != "findings" && !contains(rule.optional_tables, table)) {
+        least = std::min(least, facts_.coverage_of(table));
+      }
+    }
+    return least;
+  }
+
+  // Whether the rule fired or passed.
+  bool evaluate(const Rule& rule, Report& report)
+  {
+    const std::vector<Table> narrowed = without_unknown_rows(rule, facts_);
+    const Coverage coverage = std::min(coverage_for(rule), narrowed.empty() ? Coverage::complete : Coverage::partial);
+    if (!is_asked_for(rule) || coverage == Coverage::unfilled ||
+        (coverage == Coverage::partial && rule.from_absence)) {
+      return false;
+    }
+    for (const Table& table : narrowed) {
+      database_.load(table);
+    }
+    Result<Table> result = database_.query(rule.query);
+    for (const Table& table : narrowed) {
+      database_.load(*facts_.find(table.name));
+    }
+    if (!result) {
+      Outcome outcome = Outcome::partial(rule.id + ": " + result.error().detail);
+      outcome.excused = rule.origin.check.empty();
+      report.checks.push_back({.name = std::string(rules_record), .outcome = std::move(outcome)});
+      return false;
+    }
+    result->rows.resize(std::min(result->rows.size(), max_findings_of_a_rule));
+    for (const Row& row : result->rows) {
+      candidates_.push_back(candidate_for(rule, row));
+    }
+    return coverage == Coverage::complete || !result->rows.empty();
+  }
+
+  bool log_shows_symptom(const Rule& rule) const
+  {
+    const Table* matches = facts_.find("log_matches");
+    return matches != nullptr && std::ranges::any_of(matches->rows, [&](const Row& row) {
+             return contains(rule.symptoms, row[*matches->column_index("signature")].text());
+           });
+  }
+
+  Candidate candidate_for(const Rule& rule, const Row& row)
+  {
+    Candidate candidate{.rule = &rule, .accounts_for_log = log_shows_symptom(rule)};
+    Finding& finding = candidate.finding;
+    for (std::size_t index = 0; index < row.size(); ++index) {
+      finding.evidence.push_back({rule.columns[index], row[index]});
+    }
+    const Bindings bindings = bindings_for(finding.evidence, facts_, rules_);
+    const Severity stated = enum_named<Severity>(finding.evidence_for("severity").text()).value_or(rule.severity);
+    finding.id = rule.id;
+    finding.severity = candidate.accounts_for_log ? Severity::error : stated;
+    finding.title = fill_text(rule.title, bindings);
+    finding.why = fill_text(rule.why, bindings);
+    finding.brief = rule.brief.empty() ? finding.title : fill_text(rule.brief, bindings);
+    finding.fixes = fixes_for(rule, row, bindings, facts_, database_);
+    finding.unsafe_to_probe = rule.unsafe_to_probe;
+    finding.stands_alone = rule.stands_alone;
+    std::erase_if(finding.evidence, [](const Evidence& one) {
+      return one.name.starts_with('_') || one.name == "severity" || one.value.is_null();
+    });
+    for (const IgnoredRule& ignored : facts_.rows<IgnoredRule>()) {
+      if (matches_pattern(ignored.id, rule.id)) {
+        finding.ignored = ignored.reason;
+      }
+    }
+    return candidate;
+  }
+
+  const Facts& facts_;
+  const RuleSet& rules_;
+  Options options_;
+  Database database_;
+  std::vector<Candidate> candidates_;
+};
+
+Verdict verdict_of(const Report& report, Severity fail_on)
+{
+  const auto fails = [&](const Finding& finding) { return !finding.ignored && finding.severity <= fail_on; };
+  const auto leaves_gap = [](const CheckRecord& check) {
+    return check.outcome.status != CheckStatus::done && !check.outcome.excused;
+  };
+  if (std::ranges::any_of(report.findings, fails)) {
+    return Verdict::problem;
+  }
+  return std::ranges::any_of(report.checks, leaves_gap) ? Verdict::unknown : Verdict::healthy;
+}
+
+} // namespace
+
+Report judge(Facts facts, std::vector<CheckRecord> checks, const RuleSet& rules)
+{
+  // A rule that failed in an earlier judgement of these facts gets a new try.
+  std::erase_if(checks, [](const CheckRecord& check) { return check.name == rules_record; });
+  Report report{.checks = std::move(checks), .facts = std::move(facts)};
+  Judge(report.facts, rules).run(report);
+  report.verdict = verdict_of(report, report.facts.only<Options>().fail_on);
+  return report;
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "rocm_doctor/report.hpp"
+#include "rules/rule.hpp"
+
+namespace rocm_doctor {
+
+// More rows than this from one rule say nothing new.
+constexpr std::size_t max_findings_of_a_rule = 64;
+
+// Runs validated rules over the facts. It depends on nothing else, so a saved report gives the same
+// findings anywhere.
+Report judge(Facts facts, std::vector<CheckRecord> checks, const RuleSet& rules);
+
+} // namespace rocm_doctor

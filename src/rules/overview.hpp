@@ -1,0 +1,13 @@
+#pragma once
+
+#include "rocm_doctor/report.hpp"
+#include "rules/database.hpp"
+#include "rules/rule.hpp"
+
+namespace rocm_doctor {
+
+// The [[line]] entries, from the bottom of the stack up, each marked by the findings that it covers.
+std::vector<OverviewLine> overview_of(const std::vector<Finding>& ranked, const RuleSet& rules,
+                                      const Facts& facts, Database& database);
+
+} // namespace rocm_doctor

@@ -1,0 +1,189 @@
+#include "rules/placeholders.hpp"
+
+#include "rocm_doctor/stand_ins.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+enum class PieceKind { literal, placeholder, open_optional, close_optional };
+
+struct Piece {
+  PieceKind kind = PieceKind::literal;
+  std::string_view text;
+};
+
+std::vector<Piece> pieces_of(std::string_view text, std::string_view brackets)
+{
+  std::vector<Piece> pieces;
+  while (!text.empty()) {
+    std::size_t length = std::min(text.find_first_of(brackets), text.size());
+    if (length > 0) {
+      pieces.push_back({PieceKind::literal, text.substr(0, length)});
+    } else if (text.size() > 1 && text[0] == text[1]) {
+      pieces.push_back({PieceKind::literal, text.substr(0, 1)});
+      length = 2;
+    } else if (text[0] == '[' || text[0] == ']') {
+      pieces.push_back({text[0] == '[' ? PieceKind::open_optional : PieceKind::close_optional, {}});
+      length = 1;
+    } else if (text[0] == '{' && contains(text, "}")) {
+      length = text.find('}') + 1;
+      pieces.push_back({PieceKind::placeholder, text.substr(1, length - 2)});
+    } else {
+      throw BadInput(fmt::format("a lone `{0}`; write `{0}{0}` for the bracket itself", text[0]));
+    }
+    text.remove_prefix(length);
+  }
+  return pieces;
+}
+
+// `show` gives a placeholder's text, or nothing for NULL.
+template <class Show>
+std::string fill_prose(std::string_view text, Show show)
+{
+  std::string filled;
+  std::optional<std::size_t> optional_start;
+  bool incomplete = false;
+  for (const Piece& piece : pieces_of(text, "{}[]")) {
+    if (piece.kind == PieceKind::literal) {
+      filled += piece.text;
+    } else if (piece.kind == PieceKind::placeholder) {
+      const std::optional<std::string> shown = show(piece.text, optional_start.has_value());
+      filled += shown.value_or("unknown");
+      incomplete = incomplete || !shown;
+    } else if (optional_start.has_value() == (piece.kind == PieceKind::open_optional)) {
+      throw BadInput("unbalanced square brackets; write `[[` or `]]` for the bracket itself");
+    } else if (optional_start) {
+      filled.resize(incomplete ? *optional_start : filled.size());
+      optional_start.reset();
+    } else {
+      optional_start = filled.size();
+      incomplete = false;
+    }
+  }
+  if (optional_start) {
+    throw BadInput("a `[` is not closed; write `[[` for the bracket itself");
+  }
+  return filled;
+}
+
+// Goes on after a NULL, so that validation sees every name.
+template <class Show>
+std::optional<std::string> fill_all(std::string_view text, Show show)
+{
+  std::string filled;
+  bool complete = true;
+  for (const Piece& piece : pieces_of(text, "{}")) {
+    const std::optional<std::string> shown =
+        piece.kind == PieceKind::literal ? std::string(piece.text) : show(piece.text);
+    filled += shown.value_or("");
+    complete = complete && shown;
+  }
+  return complete ? std::optional(filled) : std::nullopt;
+}
+
+std::optional<std::string> text_of_binding(std::string_view name, const Bindings& bindings)
+{
+  const Value& value = bindings[name];
+  return value.is_null() ? std::nullopt : std::optional(value.to_string());
+}
+
+std::optional<std::string> quoted_binding(std::string_view name, const Bindings& bindings)
+{
+  const std::optional<std::string> value = text_of_binding(before(name, "..."), bindings);
+  if (!value) {
+    return std::nullopt;
+  }
+  std::vector<std::string> words = name.ends_with("...") ? split_words(*value) : std::vector{*value};
+  for (std::string& word : words) {
+    word = quote_value(word, bindings);
+  }
+  return join(words, " ");
+}
+
+std::optional<std::string> filled_snippet(std::string_view name, const Bindings& bindings)
+{
+  if (std::ranges::find(*bindings.snippets, name, &Snippet::name) == bindings.snippets->end()) {
+    throw BadInput(fmt::format("unknown snippet {{@{}}}", name));
+  }
+  const Value& family = bindings["system.family"];
+  for (const Snippet& snippet : *bindings.snippets) {
+    if (snippet.name == name && snippet.family == (family.is_null() ? "other" : family.text())) {
+      return fill_all(snippet.text, [&](std::string_view inner) { return quoted_binding(inner, bindings); });
+    }
+  }
+  return std::nullopt;
+}
+
+// The variable that the stand-in at this position of the value is for, and the stand-in's length.
+std::pair<std::string_view, std::size_t> stand_in_at(std::string_view value, std::size_t position)
+{
+  const std::string_view rest = value.substr(position);
+  if (rest.starts_with(user_stand_in)) {
+    return {R"("$USER")", user_stand_in.size()};
+  }
+  const bool starts_path = position == 0 || contains(":= ", value.substr(position - 1, 1));
+  if (starts_path && rest.starts_with(home_stand_in) && contains("/:", rest.substr(home_stand_in.size(), 1))) {
+    return {R"("$HOME")", home_stand_in.size()};
+  }
+  return {};
+}
+
+} // namespace
+
+const Value& Bindings::operator[](std::string_view name) const
+{
+  const auto found = std::ranges::find(values, name, &Evidence::name);
+  if (found == values.end()) {
+    throw BadInput(fmt::format("unknown placeholder {{{}}}", name));
+  }
+  return found->value;
+}
+
+std::string fill_text(std::string_view text, const Bindings& bindings)
+{
+  return fill_prose(text, [&](std::string_view name, bool /*optional*/) { return text_of_binding(name, bindings); });
+}
+
+std::string outline_text(std::string_view text)
+{
+  return fill_prose(text, [](std::string_view name, bool optional) -> std::optional<std::string> {
+    name = name.starts_with("system.") ? after(name, ".") : name.substr(name.starts_with('_') ? 1 : 0);
+    return optional ? std::nullopt : std::optional("<" + replace_all(name, "_", " ") + ">");
+  });
+}
+
+std::optional<std::string> fill_value(std::string_view text, const Bindings& bindings)
+{
+  return fill_all(text, [&](std::string_view name) { return text_of_binding(name, bindings); });
+}
+
+std::optional<std::string> fill_command(std::string_view command, const Bindings& bindings)
+{
+  return fill_all(command, [&](std::string_view name) {
+    return name.starts_with('@') ? filled_snippet(name.substr(1), bindings) : quoted_binding(name, bindings);
+  });
+}
+
+std::string quote_value(std::string_view value, const Bindings& bindings)
+{
+  const bool redacted =
+      bindings["system.home"].text() == home_stand_in || bindings["system.user"].text() == user_stand_in;
+  std::string word;
+  std::size_t start = 0;
+  for (std::size_t position = 0; redacted && position < value.size();) {
+    const auto [variable, length] = stand_in_at(value, position);
+    if (length == 0) {
+      ++position;
+      continue;
+    }
+    word.append(position > start ? shell_quote(value.substr(start, position - start)) : "").append(variable);
+    start = position += length;
+  }
+  return word + (word.empty() || start < value.size() ? shell_quote(value.substr(start)) : "");
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,37 @@
+#pragma once
+
+// Fills the texts and commands of a rule from one of its rows.
+//
+//   text    = { literal | "{" name "}" | "[" { literal | "{" name "}" } "]" }
+//   command = { literal | "{" name "}" | "{" name "...}" | "{@" snippet "}" }
+//
+// A doubled bracket is a literal one. In a command, square brackets are always literal.
+
+#include "rules/rule.hpp"
+
+namespace rocm_doctor {
+
+// What placeholders can name: a row's columns, and `system.*`.
+struct Bindings {
+  std::vector<Evidence> values;
+  const std::vector<Snippet>* snippets = nullptr;
+
+  // Throws BadInput if there is no such name.
+  const Value& operator[](std::string_view name) const;
+};
+
+// These throw BadInput for an unknown name or an unbalanced bracket.
+std::string fill_text(std::string_view text, const Bindings& bindings);
+// Nothing if a placeholder is NULL.
+std::optional<std::string> fill_value(std::string_view text, const Bindings& bindings);
+// Nothing if a placeholder is NULL, or the distribution lacks a snippet.
+std::optional<std::string> fill_command(std::string_view command, const Bindings& bindings);
+
+// One shell word. In the facts of a redacted report, the stand-ins for the user and the home folder
+// become "$USER" and "$HOME", so that the command still runs.
+std::string quote_value(std::string_view value, const Bindings& bindings);
+
+// For documentation: each placeholder as <name>, and without the optional parts.
+std::string outline_text(std::string_view text);
+
+} // namespace rocm_doctor

@@ -1,0 +1,110 @@
+#include "rules/ranking.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::size_t no_cause = SIZE_MAX;
+
+struct SeenFinding {
+  static constexpr std::string_view table = "findings";
+  static constexpr std::string_view about = "What the rules that do not read this table have found.";
+
+  std::string id;
+  Severity severity = Severity::error;
+  bool accounts_for_log = false;
+
+  void describe(Columns& column)
+  {
+    column("id", id, "The rule");
+    column("severity", severity, "Before symptoms are folded");
+    column("accounts_for_log", accounts_for_log, "Whether the log shows one of its symptoms");
+  }
+};
+
+bool can_explain(const Candidate& cause, const Candidate& symptom)
+{
+  const Value here = cause.finding.evidence_for("gpu");
+  const Value there = symptom.finding.evidence_for("gpu");
+  return !cause.finding.ignored && !symptom.finding.ignored && cause.rule->accounts_for(*symptom.rule) &&
+         (here.is_null() || there.is_null() || here == there);
+}
+
+std::size_t root_cause(const std::vector<std::size_t>& causes, std::size_t index)
+{
+  while (causes[index] != no_cause) {
+    index = causes[index];
+  }
+  return index;
+}
+
+// For each candidate, the best-ranked one that explains it. Going from the last one up, two that explain
+// each other leave the better-ranked as the cause.
+std::vector<std::size_t> find_causes(const std::vector<Candidate>& ranked)
+{
+  std::vector<std::size_t> causes(ranked.size(), no_cause);
+  for (std::size_t symptom = ranked.size(); symptom-- > 0;) {
+    for (std::size_t cause = 0; cause < ranked.size() && causes[symptom] == no_cause; ++cause) {
+      if (can_explain(ranked[cause], ranked[symptom]) && root_cause(causes, cause) != symptom) {
+        causes[symptom] = cause;
+      }
+    }
+  }
+  return causes;
+}
+
+bool ranks_before(const Candidate& left, const Candidate& right)
+{
+  const auto key = [](const Candidate& one) {
+    return std::tuple(one.finding.ignored.has_value(), !one.accounts_for_log, one.finding.severity, one.rule->layer);
+  };
+  return key(left) < key(right);
+}
+
+} // namespace
+
+std::vector<Finding> rank(std::vector<Candidate> candidates)
+{
+  std::ranges::stable_sort(candidates, ranks_before);
+  const std::vector<std::size_t> causes = find_causes(candidates);
+  std::vector<std::size_t> roots;
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
+    const Candidate& symptom = candidates[index];
+    for (std::size_t above = causes[index]; above != no_cause; above = causes[above]) {
+      Candidate& cause = candidates[above];
+      cause.finding.severity = std::min(cause.finding.severity, symptom.finding.severity);
+      cause.accounts_for_log = cause.accounts_for_log || symptom.accounts_for_log;
+    }
+    if (causes[index] == no_cause) {
+      roots.push_back(index);
+    }
+  }
+  std::ranges::stable_sort(
+      roots, [&](std::size_t left, std::size_t right) { return ranks_before(candidates[left], candidates[right]); });
+
+  std::vector<Finding> findings;
+  for (const std::size_t root : roots) {
+    findings.push_back(candidates[root].finding);
+    for (std::size_t index = 0; index < candidates.size(); ++index) {
+      if (index != root && root_cause(causes, index) == root) {
+        findings.push_back(candidates[index].finding);
+        findings.back().explained_by = candidates[root].finding.id;
+      }
+    }
+  }
+  return findings;
+}
+
+Table findings_table(const std::vector<Candidate>& candidates)
+{
+  Table table = table_of<SeenFinding>();
+  for (const Candidate& candidate : candidates) {
+    Columns columns = Columns::storing(table.rows.emplace_back());
+    SeenFinding{candidate.finding.id, candidate.finding.severity, candidate.accounts_for_log}.describe(columns);
+  }
+  return table;
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,64 @@
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+#include "rocm_doctor/version_number.hpp"
+#include "rules/database.hpp"
+
+#include <sqlite3.h>
+
+namespace rocm_doctor {
+namespace {
+
+// Of one argument. NULL gives NULL.
+template <Value (*Compute)(std::string_view)>
+void call_with_text(sqlite3_context* call, int /*count*/, sqlite3_value** arguments)
+{
+  const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(arguments[0]));
+  const Value result = text == nullptr ? Value() : Compute(text);
+  if (result.type() == Type::text) {
+    sqlite3_result_text64(call, result.text().data(), result.text().size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+  } else if (!result.is_null()) {
+    sqlite3_result_int64(call, result.integer());
+  }
+}
+
+Value sql_version(std::string_view text)
+{
+  constexpr std::int64_t part = 1'000'000;
+  const std::optional<VersionNumber> version = VersionNumber::parse(text);
+  if (!version || version->major >= part) {
+    return {};
+  }
+  return Value((version->major * part + version->minor) * part + version->patch);
+}
+
+Value sql_file_name(std::string_view path)
+{
+  return Value(std::string(file_name(path)));
+}
+
+Value sql_parent(std::string_view path)
+{
+  return Value(parent_of(path));
+}
+
+Value sql_bytes(std::string_view number)
+{
+  const std::optional<std::uint64_t> bytes = parse_unsigned(before(number, "."));
+  return bytes ? Value(format_bytes(*bytes)) : Value();
+}
+
+} // namespace
+
+void add_sql_functions(sqlite3* connection)
+{
+  const auto add = [&](const char* name, auto function) {
+    sqlite3_create_function(connection, name, 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr, function, nullptr,
+                            nullptr);
+  };
+  add("version", call_with_text<sql_version>);
+  add("file_name", call_with_text<sql_file_name>);
+  add("parent", call_with_text<sql_parent>);
+  add("bytes", call_with_text<sql_bytes>);
+}
+
+} // namespace rocm_doctor
