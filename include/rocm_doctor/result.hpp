@@ -51,7 +51,9 @@ T required(Result<T> result)
   if (!result) {
     throw BadInput(result.error().message());
   }
-  return std::move(*result);
+  if constexpr (!std::is_void_v<T>) {
+    return std::move(*result);
+  }
 }
 
 } // namespace rocm_doctor

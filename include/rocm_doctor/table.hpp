@@ -40,7 +40,14 @@ private:
 
 // What a column's values give away. An exported report replaces them by placeholders in every table
 // and finding. Home folders, addresses and secrets are found in any text, and need no mark.
-enum class Privacy { none, user_name, host_name, home_folder, serial };
+enum class Privacy {
+  none,
+  published, // never redacted: a choice of ours, or what the user asked to show
+  user_name,
+  host_name,
+  home_folder,
+  serial,
+};
 
 struct Column {
   std::string name;

@@ -45,6 +45,9 @@ std::string shell_quote(std::string_view text);
 // Valid UTF-8 on one line: control characters, direction overrides and stray bytes become escapes.
 std::string printable(std::string_view text);
 
+// At most that many bytes of UTF-8, ending in "..." where it was cut.
+std::string shorten(std::string_view text, std::size_t max_bytes);
+
 // "16 GiB", "512 MiB"
 std::string format_bytes(std::uint64_t bytes);
 // "1 GPU", "2 GPUs"

@@ -75,6 +75,18 @@ std::string shell_quote(std::string_view text)
   return "$'" + printable(replace_all(replace_all(text, "\\", "\\\\"), "'", "\\x27")) + "'";
 }
 
+std::string shorten(std::string_view text, std::size_t max_bytes)
+{
+  if (text.size() <= max_bytes) {
+    return std::string(text);
+  }
+  std::size_t end = max_bytes < 3 ? 0 : max_bytes - 3;
+  while (end > 0 && (text[end] & 0xC0) == 0x80) {
+    --end;
+  }
+  return std::string(text.substr(0, end)) + "...";
+}
+
 std::string format_bytes(std::uint64_t bytes)
 {
   if (bytes < 1024) {

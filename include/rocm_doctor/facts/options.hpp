@@ -43,7 +43,7 @@ struct Options {
     column("force_probe", force_probe, "`--force-probe`");
     column("only_checks", only, "`--only`, joined by commas");
     column("skip_checks", skip, "`--skip`, joined by commas");
-    column("label", label, "`--label`: a name for this machine that is never redacted");
+    column("label", label, "`--label`: a name for this machine that is never redacted", Privacy::published);
   }
 };
 

@@ -1,0 +1,36 @@
+#include "cli/output.hpp"
+#include "cli/settings.hpp"
+#include "diagnosis/catalog.hpp"
+#include "diagnosis/diagnose.hpp"
+
+namespace rocm_doctor {
+namespace {
+
+int check(const Arguments& arguments)
+{
+  const RuleSet& rules = built_in_rules();
+  const OutputPlan plan = plan_output(arguments);
+  Request request = request_from(arguments, rules);
+  if (!arguments.words.empty()) {
+    if (request.options.pid || request.options.unit) {
+      throw BadInput("name a target, --pid or --unit, but only one of them");
+    }
+    request.options.target = arguments.words.front();
+  }
+  return deliver(diagnose(context_for(request), request, rules), rules, plan);
+}
+
+} // namespace
+
+Command check_command()
+{
+  return {.name = "check",
+          .about = "Diagnose this machine, or one application on it",
+          .words = "TARGET",
+          .about_words = "A program, library, venv, conda prefix or folder",
+          .max_words = 1,
+          .flags = flags_of({subject_flags(), examination_flags(), policy_flags(), output_flags()}),
+          .run = check};
+}
+
+} // namespace rocm_doctor

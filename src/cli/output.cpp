@@ -1,0 +1,159 @@
+#include "cli/output.hpp"
+
+#include "host/streams.hpp"
+#include "host/subject.hpp"
+#include "report/json_report.hpp"
+#include "report/redaction.hpp"
+#include "report/text_report.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+#include "rules/judge.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+Format format_by_extension(std::string_view file)
+{
+  for (const auto& [extension, format] : {std::pair{".json", Format::json},
+                                          {".md", Format::markdown},
+                                          {".xml", Format::junit},
+                                          {".prom", Format::prometheus}}) {
+    if (file.ends_with(extension)) {
+      return format;
+    }
+  }
+  return Format::text;
+}
+
+std::optional<std::string> output_file(std::string_view name)
+{
+  if (name == "-") {
+    return std::nullopt;
+  }
+  if (name.empty() || Host::live().is_folder(name) || !Host::live().is_folder(parent_of(name))) {
+    throw BadInput("-o needs a file in a folder that exists, not '" + std::string(name) + "'");
+  }
+  return std::string(name);
+}
+
+// The call without its output flags, to which the hint adds its own.
+std::string repeatable_call(const Arguments& arguments)
+{
+  if (arguments.has("format") || arguments.has("output") || contains(arguments.as_typed, "--")) {
+    return "";
+  }
+  std::string call = "rocm-doctor";
+  for (const std::string& word : arguments.as_typed) {
+    call += " " + shell_quote(word);
+  }
+  return call;
+}
+
+std::string render(const Report& report, const Destination& destination, const OutputPlan& plan)
+{
+  switch (destination.format) {
+  case Format::json:
+    return render_json(report);
+  case Format::markdown:
+    return render_markdown(report);
+  case Format::junit:
+    return render_junit(report);
+  case Format::github:
+    return render_github(report);
+  case Format::prometheus:
+    return render_prometheus(report);
+  case Format::line:
+    return render_line(report);
+  case Format::text:
+    break;
+  }
+  ScreenStyle style = destination.file ? ScreenStyle{.unicode = true, .width = 100} : style_of(plan.stream);
+  style.verbose = plan.verbose;
+  return render_text(report, style, plan.call);
+}
+
+Result<void> write_to(const Report& report, const Destination& destination, const OutputPlan& plan)
+{
+  const std::string text = render(report, destination, plan);
+  Result<void> written;
+  if (destination.file) {
+    written = write_file(*destination.file, text);
+  } else if (plan.stream == Stream::output) {
+    written = write_standard_output(text);
+  } else {
+    write_standard_error(text);
+  }
+  const std::string summary = Environment::of_this_process().get("GITHUB_STEP_SUMMARY").value_or("");
+  if (written && destination.format == Format::github && !summary.empty()) {
+    written = append_to_file(summary, render_markdown(report) + "\n");
+  }
+  return written;
+}
+
+} // namespace
+
+std::vector<Flag> output_flags()
+{
+  return {
+      {.name = "format",
+       .value = "FORMAT",
+       .about = "text, json, markdown, junit, github, prometheus or line",
+       .choices = split_words(names_of(Format{}))},
+      {.name = "json", .about = "The same as --format json"},
+      {.name = "output",
+       .value = "FILE",
+       .about = "Write to FILE; FORMAT=FILE writes one more format",
+       .letter = 'o',
+       .repeats = true},
+      {.name = "verbose", .about = "Show each load set, and every finding in full", .letter = 'v'},
+      {.name = "no-redact", .about = "Keep names, home folders and serial numbers"},
+  };
+}
+
+OutputPlan plan_output(const Arguments& arguments)
+{
+  std::optional<Format> asked;
+  if (const std::optional<std::string> name = arguments.has("json") ? "json" : arguments.value("format")) {
+    asked = choice_of<Format>("format", *name);
+  }
+  OutputPlan plan{.verbose = arguments.has("verbose"),
+                  .redacts = !arguments.has("no-redact"),
+                  .call = repeatable_call(arguments)};
+  bool is_redirected = false;
+  for (const std::string& output : arguments.values("output")) {
+    const std::optional<Format> named = contains(output, "=") ? enum_named<Format>(before(output, "=")) : std::nullopt;
+    plan.destinations.push_back({.format = named.value_or(asked.value_or(format_by_extension(output))),
+                                 .file = output_file(named ? after(output, "=") : output)});
+    is_redirected = is_redirected || !named || !plan.destinations.back().file;
+  }
+  if (!is_redirected) {
+    plan.destinations.push_back({.format = asked.value_or(Format::text)});
+  }
+  return plan;
+}
+
+int deliver(const Report& report, const RuleSet& rules, const OutputPlan& plan)
+{
+  end_progress_line();
+  std::optional<Report> redacted;
+  Result<void> delivered;
+  for (const Destination& destination : plan.destinations) {
+    const bool leaves_machine = plan.redacts && destination.format != Format::text;
+    if (leaves_machine && !redacted) {
+      Report copy{.checks = report.checks, .facts = report.facts};
+      redact(copy.facts, copy.checks);
+      redacted = judge(std::move(copy.facts), std::move(copy.checks), rules);
+      // The rules judged the real values.
+      redacted->verdict = report.verdict;
+    }
+    const Result<void> written = write_to(leaves_machine ? *redacted : report, destination, plan);
+    delivered = delivered ? written : delivered;
+  }
+  required(delivered);
+  constexpr ExitStatus statuses[] = {exit_healthy, exit_problem, exit_unknown};
+  return statuses[static_cast<int>(report.verdict)];
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,66 @@
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "diagnosis/catalog.hpp"
+#include "rules/manual.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+std::string rules_as_json(const std::vector<const Rule*>& rules)
+{
+  Document list = Document::list();
+  for (const Rule* rule : rules) {
+    Document entry = Document::map();
+    entry.set("id", Value(rule->id));
+    entry.set("severity", Value(std::string(name_of(rule->severity))));
+    entry.set("layer", Value(std::string(name_of(rule->layer))));
+    entry.set("check", rule->origin.check.empty() ? Value() : Value(rule->origin.check));
+    entry.set("summary", Value(rule->summary));
+    entry.set("sources", Document::list_of(rule->sources));
+    list.push(std::move(entry));
+  }
+  return to_json(list, 1) + "\n";
+}
+
+std::string rules_as_text(const std::vector<const Rule*>& rules)
+{
+  std::size_t widest_id = 0;
+  for (const Rule* rule : rules) {
+    widest_id = std::max(widest_id, rule->id.size());
+  }
+  Screen screen(style_of(Stream::output));
+  for (const Rule* rule : rules) {
+    screen.put(rule->id, Tone::strong).tab(widest_id + 1).put(name_of(rule->severity), tone_of(rule->severity));
+    screen.tab(widest_id + 9).flow(rule->summary, widest_id + 9);
+  }
+  return screen.text();
+}
+
+int list_rules(const Arguments& arguments)
+{
+  const RuleSet& rules = built_in_rules();
+  const std::string format = arguments.has("json") ? "json" : arguments.value("format").value_or("text");
+  if (format == "markdown") {
+    print(rules_page(rules));
+  } else if (format == "json" || format == "text") {
+    print(format == "json" ? rules_as_json(in_layer_order(rules)) : rules_as_text(in_layer_order(rules)));
+  } else {
+    throw BadInput("rules --format takes text, json or markdown, not '" + format + "'");
+  }
+  return exit_healthy;
+}
+
+} // namespace
+
+Command rules_command()
+{
+  return {.name = "rules",
+          .about = "List the rules",
+          .flags = {{.name = "format", .value = "FORMAT", .about = "text, json or markdown", .choices = {"text", "json", "markdown"}},
+                    {.name = "json", .about = "The same as --format json"}},
+          .run = list_rules};
+}
+
+} // namespace rocm_doctor

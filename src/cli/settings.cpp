@@ -1,0 +1,180 @@
+#include "cli/settings.hpp"
+
+#include "checks/checks.hpp"
+#include "cli/output.hpp"
+#include "cli/terminal.hpp"
+#include "report/summary.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr double max_timeout_seconds = 86'400;
+
+std::vector<std::string> check_names()
+{
+  std::vector<std::string> names;
+  for (const Check& check : all_checks()) {
+    names.push_back(check.name);
+  }
+  return names;
+}
+
+std::optional<std::string> joined_or_nothing(const std::vector<std::string>& items)
+{
+  return items.empty() ? std::nullopt : std::optional(join(items, ","));
+}
+
+std::optional<std::string> checks_named_by(const Arguments& arguments, std::string_view flag)
+{
+  const std::vector<std::string> names = arguments.items(flag);
+  for (const std::string& name : names) {
+    if (!contains(check_names(), name)) {
+      throw BadInput(fmt::format("--{}: there is no check '{}'; the checks are {}", flag, name, join(check_names(), ", ")));
+    }
+  }
+  return joined_or_nothing(names);
+}
+
+std::optional<std::string> targets_named_by(const Arguments& arguments)
+{
+  std::vector<std::string> names = arguments.items("gfx");
+  for (std::string& name : names) {
+    name = to_lower(name);
+    if (!matches_pattern("gfx[1-9]*[0-9][0-9a-f]", name)) {
+      throw BadInput(fmt::format("--gfx: '{}' is not a known target such as gfx1100 or gfx90a", name));
+    }
+  }
+  return joined_or_nothing(names);
+}
+
+std::optional<int> count_named_by(const Arguments& arguments, std::string_view flag, int least)
+{
+  const std::optional<std::string> text = arguments.value(flag);
+  const std::optional<std::int64_t> number = parse_integer(text.value_or(""));
+  if (text && (!number || *number < least || *number > INT32_MAX)) {
+    throw BadInput(fmt::format("--{} takes a whole number of at least {}, not '{}'", flag, least, *text));
+  }
+  return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
+std::int64_t timeout_named_by(const Arguments& arguments)
+{
+  const std::string text = arguments.value("timeout").value_or("60");
+  char* end = nullptr;
+  const double seconds = std::strtod(text.c_str(), &end);
+  if (*end == '\0' && seconds > 0 && seconds <= max_timeout_seconds) {
+    return static_cast<std::int64_t>(seconds * 1000);
+  }
+  throw BadInput(fmt::format("--timeout takes seconds, above 0 and up to {}, not '{}'", max_timeout_seconds, text));
+}
+
+std::vector<IgnoredRule> rules_ignored_by(const Arguments& arguments, const RuleSet& rules)
+{
+  std::vector<IgnoredRule> ignored;
+  for (const std::string& id : arguments.items("ignore")) {
+    if (std::ranges::none_of(rules.rules, [&](const Rule& rule) { return matches_pattern(id, rule.id); })) {
+      throw BadInput(fmt::format("--ignore: there is no rule '{}'; `rocm-doctor rules` lists them", id));
+    }
+    ignored.push_back({id, "--ignore"});
+  }
+  return ignored;
+}
+
+void refuse_together(const Arguments& arguments, std::string_view one, std::string_view other)
+{
+  if (arguments.has(one) && arguments.has(other)) {
+    throw BadInput(fmt::format("--{} and --{} do not go together", one, other));
+  }
+}
+
+void show_static_findings(const Report& so_far)
+{
+  const std::vector<const Finding*> causes = causes_in(so_far);
+  Screen screen(style_of(Stream::error));
+  for (const Finding* finding : causes) {
+    if (finding->severity == Severity::error && !causes.front()->stands_alone) {
+      screen.flow(fmt::format("Found so far: {} [{}]", finding->title, finding->id), 2, Tone::faint);
+    }
+  }
+  screen.gap();
+  show_above_progress_line(screen.text());
+}
+
+} // namespace
+
+std::vector<Flag> subject_flags()
+{
+  return {
+      {.name = "pid", .value = "N", .about = "Examine a running process and its descendants"},
+      {.name = "unit", .value = "NAME", .about = "Examine a systemd service"},
+      {.name = "log", .value = "FILE", .about = "Join the failing program's output with the facts"},
+      {.name = "gfx", .value = "GFX,...", .about = "Judge only the software, for these GPUs", .repeats = true},
+      {.name = "root", .value = "DIR", .about = "Examine this tree as the machine; nothing is run"},
+  };
+}
+
+std::vector<Flag> examination_flags()
+{
+  return {
+      {.name = "level",
+       .value = "LEVEL",
+       .about = "static (files only), quick, or full (the default)",
+       .choices = split_words(names_of(Level{}))},
+      {.name = "timeout", .value = "SECONDS", .about = "A deadline for the whole run; 60 by default"},
+      {.name = "only", .value = "CHECK", .about = "Judge only this check", .choices = check_names(), .repeats = true},
+      {.name = "skip", .value = "CHECK", .about = "Leave this check out", .choices = check_names(), .repeats = true},
+      {.name = "force-probe", .about = "Probe also a GPU that is busy or unsafe to probe"},
+      {.name = "label", .value = "NAME", .about = "Name this machine in the report, on purpose"},
+  };
+}
+
+std::vector<Flag> policy_flags()
+{
+  return {
+      {.name = "fail-on", .value = "SEVERITY", .about = "error (the default) or warning", .choices = {"error", "warning"}},
+      {.name = "ignore", .value = "ID", .about = "Show this rule's findings, but do not count them", .repeats = true},
+      {.name = "expect-gpus", .value = "N", .about = "Fewer usable GPUs than this are a problem"},
+  };
+}
+
+std::vector<Flag> flags_of(std::initializer_list<std::vector<Flag>> groups)
+{
+  std::vector<Flag> flags;
+  for (const std::vector<Flag>& group : groups) {
+    flags.insert(flags.end(), group.begin(), group.end());
+  }
+  return flags;
+}
+
+Request request_from(const Arguments& arguments, const RuleSet& rules)
+{
+  refuse_together(arguments, "pid", "unit");
+  refuse_together(arguments, "pid", "root");
+  const std::string fail_on = arguments.value("fail-on").value_or("error");
+  if (fail_on != "error" && fail_on != "warning") {
+    throw BadInput(fmt::format("--fail-on takes error or warning, not '{}'", fail_on));
+  }
+  return {.options = {.gfx = targets_named_by(arguments),
+                      .pid = count_named_by(arguments, "pid", 1),
+                      .unit = arguments.value("unit"),
+                      .log = arguments.value("log"),
+                      .level = choice_of<Level>("level", arguments.value("level").value_or("full")),
+                      .fail_on = choice_of<Severity>("fail-on", fail_on),
+                      .expect_gpus = count_named_by(arguments, "expect-gpus", 0),
+                      .force_probe = arguments.has("force-probe"),
+                      .only = checks_named_by(arguments, "only"),
+                      .skip = checks_named_by(arguments, "skip"),
+                      .label = arguments.value("label")},
+          .ignored = rules_ignored_by(arguments, rules),
+          .root = arguments.value("root"),
+          .timeout_milliseconds = timeout_named_by(arguments),
+          .show_progress = show_progress_line,
+          .before_probes = show_static_findings};
+}
+
+} // namespace rocm_doctor

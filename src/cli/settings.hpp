@@ -1,0 +1,23 @@
+#pragma once
+
+// What the commands that diagnose have in common: from flags to a request and its rules.
+
+#include "cli/command.hpp"
+#include "diagnosis/request.hpp"
+#include "rules/rule.hpp"
+
+namespace rocm_doctor {
+
+// What is examined: --root, --gfx, --pid, --unit and --log.
+std::vector<Flag> subject_flags();
+// How deep, and for how long: --level, --timeout, --only, --skip and so on.
+std::vector<Flag> examination_flags();
+// What counts as a problem: --fail-on, --ignore and --expect-gpus.
+std::vector<Flag> policy_flags();
+
+std::vector<Flag> flags_of(std::initializer_list<std::vector<Flag>> groups);
+
+// Throws BadInput, with one clear line, for a value that makes no sense. The target is left to the caller.
+Request request_from(const Arguments& arguments, const RuleSet& rules);
+
+} // namespace rocm_doctor

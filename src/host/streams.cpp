@@ -1,0 +1,126 @@
+#include "host/streams.hpp"
+
+#include "host/host.hpp"
+
+#include <cerrno>
+#include <csignal>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace rocm_doctor {
+namespace {
+
+Result<void> write_all(int descriptor, std::string_view bytes, const std::string& name)
+{
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd full{.fd = descriptor, .events = POLLOUT};
+      ::poll(&full, 1, -1);
+    } else if (errno != EINTR) {
+      return fail_with_errno(errno, name);
+    }
+  }
+  return {};
+}
+
+Result<void> write_in_place(const std::string& path, std::string_view bytes, int flags)
+{
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, 0666));
+  return file ? write_all(file.get(), bytes, path) : fail_with_errno(errno, path);
+}
+
+// A handler, unlike SIG_IGN, is not inherited by the programs that we start.
+void let_the_call_fail(int signal_number)
+{
+  struct sigaction current{};
+  if (::sigaction(signal_number, nullptr, &current) == 0 && current.sa_handler != SIG_IGN) {
+    std::signal(signal_number, [](int /*number*/) {});
+  }
+}
+
+} // namespace
+
+void prepare_streams()
+{
+  for (int stream = 0; stream <= STDERR_FILENO; ++stream) {
+    if (::fcntl(stream, F_GETFD) < 0 && ::open("/dev/null", O_RDONLY | O_CLOEXEC) < 0) {
+      ::open("/", O_RDONLY | O_CLOEXEC);
+    }
+  }
+  let_the_call_fail(SIGPIPE);
+  let_the_call_fail(SIGXFSZ);
+}
+
+Result<Descriptor> open_input(const std::string& path)
+{
+  Descriptor input(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                               : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+  return input ? Result<Descriptor>(std::move(input)) : fail_with_errno(errno, path);
+}
+
+Result<std::string> read_input(const std::string& path, std::size_t limit)
+{
+  return open_input(path).and_then([&](const Descriptor& input) { return read_to_end(input.get(), limit, path); });
+}
+
+Result<void> write_standard_output(std::string_view bytes)
+{
+  return write_all(STDOUT_FILENO, bytes, "cannot write the output");
+}
+
+void write_standard_error(std::string_view bytes)
+{
+  [[maybe_unused]] const Result<void> untold = write_all(STDERR_FILENO, bytes, "");
+}
+
+Result<void> write_file(const std::string& path, std::string_view bytes)
+{
+  const Host host = Host::live();
+  const Result<FileStatus> old = host.status(path);
+  if (path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || (old && old->type != FileType::regular)) {
+    return write_in_place(path, bytes, O_APPEND);
+  }
+  // Through a link, the file that it names is replaced and the link stays.
+  char* const resolved = ::realpath(path.c_str(), nullptr);
+  const std::string place = resolved != nullptr ? resolved : path;
+  std::free(resolved);
+
+  const std::string draft = place + "." + std::to_string(::getpid()) + ".part";
+  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file) {
+    return fail_with_errno(errno, path);
+  }
+  if (old) {
+    ::fchmod(file.get(), old->mode & 0777U);
+  }
+  Result<void> written = write_all(file.get(), bytes, path);
+  if (written && (::fsync(file.get()) != 0 || ::rename(draft.c_str(), place.c_str()) != 0)) {
+    written = fail_with_errno(errno, path);
+  }
+  if (!written) {
+    ::unlink(draft.c_str());
+  }
+  return written;
+}
+
+Result<void> append_to_file(const std::string& path, std::string_view bytes)
+{
+  return write_in_place(path, bytes, O_APPEND | O_CREAT);
+}
+
+std::optional<std::size_t> terminal_width(int descriptor)
+{
+  winsize size{};
+  if (::isatty(descriptor) == 0) {
+    return std::nullopt;
+  }
+  return ::ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "report/screen.hpp"
+#include "rocm_doctor/report.hpp"
+
+namespace rocm_doctor {
+
+enum class Format { text, json, markdown, junit, github, prometheus, line };
+
+constexpr std::string_view names_of(Format /*format*/)
+{
+  return "text json markdown junit github prometheus line";
+}
+
+// GitHub refuses a longer comment.
+constexpr std::size_t max_comment_characters = 65'536;
+
+// One comment to paste: a summary, and the JSON in a folded block where it fits.
+std::string render_markdown(const Report& report);
+// A test case for each check, and one for each finding.
+std::string render_junit(const Report& report);
+// Workflow commands that GitHub Actions turns into annotations.
+std::string render_github(const Report& report);
+// For node_exporter's textfile collector.
+std::string render_prometheus(const Report& report);
+// At most 80 bytes and a newline, for a scheduler's drain reason.
+std::string render_line(const Report& report);
+
+} // namespace rocm_doctor

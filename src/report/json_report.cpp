@@ -1,0 +1,117 @@
+#include "report/json_report.hpp"
+
+#include "rocm_doctor/facts/gpus.hpp"
+
+namespace rocm_doctor {
+namespace {
+
+Value text_value(std::string_view text)
+{
+  return Value(std::string(text));
+}
+
+Value text_or_null(const std::optional<std::string>& text)
+{
+  return text && !text->empty() ? Value(*text) : Value();
+}
+
+Document fix_document(const Fix& fix)
+{
+  Document document = Document::map();
+  document.set("say", Value(fix.say));
+  document.set("commands", Document::list_of(fix.commands));
+  document.set("needs", Document::list_of(fix.needs));
+  document.set("confirm", text_or_null(fix.confirm));
+  document.set("verified", fix.verified ? Value(*fix.verified) : Value());
+  return document;
+}
+
+Document finding_document(const Finding& finding)
+{
+  Document evidence = Document::map();
+  for (const auto& [name, value] : finding.evidence) {
+    evidence.set(name, value);
+  }
+  Document fixes = Document::list();
+  for (const Fix& fix : finding.fixes) {
+    fixes.push(fix_document(fix));
+  }
+  Document document = Document::map();
+  document.set("id", Value(finding.id));
+  document.set("severity", text_value(name_of(finding.severity)));
+  document.set("title", Value(finding.title));
+  document.set("why", Value(finding.why));
+  document.set("evidence", std::move(evidence));
+  document.set("fixes", std::move(fixes));
+  document.set("explained_by", text_or_null(finding.explained_by));
+  document.set("ignored", finding.ignored ? Value(*finding.ignored) : Value());
+  if (!finding.test.empty()) {
+    document.set("test", Value(finding.test));
+  }
+  return document;
+}
+
+Document check_document(const CheckRecord& check)
+{
+  Document document = Document::map();
+  document.set("name", Value(check.name));
+  document.set("status", text_value(name_of(check.outcome.status)));
+  document.set("reason", text_or_null(check.outcome.reason));
+  document.set("excused", Value(check.outcome.excused));
+  document.set("ms", Value(check.milliseconds));
+  document.set("tables", Document::list_of(check.tables));
+  return document;
+}
+
+Document facts_document(const Facts& facts)
+{
+  Document document = Document::map();
+  for (const Table& table : facts.tables()) {
+    // Scripts look into `gpus` first, so it is always there, and its rows have every key.
+    const bool is_gpus = table.name == Gpu::table;
+    if (is_gpus || facts.coverage_of(table.name) != Coverage::unfilled) {
+      document.set(table.name, rows_document(table, is_gpus));
+    }
+  }
+  return document;
+}
+
+} // namespace
+
+Document rows_document(const Table& table, bool keep_nulls)
+{
+  Document rows = Document::list();
+  for (const Row& row : table.rows) {
+    Document cells = Document::map();
+    for (std::size_t index = 0; index < row.size(); ++index) {
+      if (keep_nulls || !row[index].is_null()) {
+        cells.set(table.columns[index].name, row[index]);
+      }
+    }
+    rows.push(std::move(cells));
+  }
+  return rows;
+}
+
+std::string render_json(const Report& report)
+{
+  Document tool = Document::map();
+  tool.set("name", Value("rocm-doctor"));
+  tool.set("version", text_value(tool_version()));
+  Document findings = Document::list();
+  for (const Finding& finding : report.findings) {
+    findings.push(finding_document(finding));
+  }
+  Document checks = Document::list();
+  for (const CheckRecord& check : report.checks) {
+    checks.push(check_document(check));
+  }
+  // Each part opens as many levels as give it one record a line.
+  return "{\n\"format\": " + std::to_string(report_format) + ",\n\"tool\": " + to_json(tool) +
+         ",\n\"verdict\": " + to_json(Document(text_value(name_of(report.verdict)))) +
+         ",\n\"findings\": " + to_json(findings, 2) + ",\n\"checks\": " + to_json(checks, 1) +
+         ",\n\"not_checked\": " + to_json(Document::list_of(report.not_checked)) +
+         ",\n\"facts\": " + to_json(facts_document(report.facts), 2) + "\n}\n";
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,133 @@
+#include "report/formats.hpp"
+#include "report/json_report.hpp"
+#include "report/summary.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::size_t max_detailed_findings = 3;
+constexpr std::size_t max_listed = 12;
+constexpr std::size_t max_text_bytes = 600;
+
+// Backticks that the text cannot close.
+std::string fence_for(std::string_view text, std::size_t least)
+{
+  std::size_t run = 0;
+  for (const char letter : text) {
+    run = letter == '`' ? run + 1 : 0;
+    least = std::max(least, run + 1);
+  }
+  return std::string(least, '`');
+}
+
+std::string code_span(std::string_view text)
+{
+  const std::string safe = shorten(printable(text), max_text_bytes);
+  const std::string fence = fence_for(safe, 1);
+  return fence.size() == 1 && !safe.empty() ? fence + safe + fence : fmt::format("{0} {1} {0}", fence, safe);
+}
+
+std::string code_block(std::string_view text, std::string_view language)
+{
+  return fmt::format("{0}{1}\n{2}{0}\n\n", fence_for(text, 3), language, text);
+}
+
+// Rules mix their own words with the machine's. A word with any sign that Markdown or GitHub acts on
+// (links, tags, @name, #12) goes into a code span, the only place where all of them are inert.
+std::string inert(std::string_view text)
+{
+  std::vector<std::string> words = split_words(shorten(printable(text), max_text_bytes));
+  for (std::string& word : words) {
+    if (word.find_first_of("\\`*_[]<>|~@#&$") != std::string::npos || contains(word, "://") ||
+        contains(word, "www.") || matches_pattern("*:*:*", word)) {
+      const std::size_t end = word.find_last_not_of(".,;") + 1;
+      const bool is_span = std::ranges::count(word, '`') <= 2 && end > 2;
+      word = code_span(is_span ? replace_all(word.substr(0, end), "`", "") : word.substr(0, end)) + word.substr(end);
+    }
+  }
+  const std::string line = join(words, " ");
+  // Nor may it start a list, a rule or a heading's underline.
+  return matches_pattern("[-+=]*", line) || matches_pattern("[0-9]*[.)]", before(line, " ")) ? "&#8203;" + line : line;
+}
+
+std::string markdown_heading(const Finding& finding)
+{
+  return fmt::format("**{}** `{}`: {}", finding.ignored ? "ignored" : name_of(finding.severity), finding.id,
+                     inert(finding.title));
+}
+
+std::string markdown_finding(const Finding& finding)
+{
+  std::string text = markdown_heading(finding) + "\n\n";
+  for (const Evidence& evidence : finding.evidence) {
+    text += fmt::format("- {}: {}\n", inert(replace_all(evidence.name, "_", " ")), code_span(evidence.value.to_string()));
+  }
+  text += "\n" + inert(finding.why) + "\n\n";
+  for (const Fix& fix : finding.fixes) {
+    const std::string needs = needs_in_words(fix);
+    text += fmt::format("*Fix{}:* {}\n\n", needs.empty() ? "" : " (" + needs + ")", inert(fix.say));
+    const std::string commands = join(fix.commands, "\n") + "\n";
+    text += fix.commands.empty() || commands.size() > 4 * max_text_bytes ? "" : code_block(commands, "sh");
+  }
+  return text;
+}
+
+std::string markdown_list(std::vector<std::string> items)
+{
+  if (items.size() > max_listed) {
+    items[max_listed - 1] = fmt::format("and {} more", items.size() - max_listed + 1);
+    items.resize(max_listed);
+  }
+  return items.empty() ? "" : "- " + join(items, "\n- ") + "\n\n";
+}
+
+std::string markdown_summary(const Report& report)
+{
+  std::string text = fmt::format("### rocm-doctor {}: {}\n\n", tool_version(), headline_of(report));
+  text += is_simulated(report) ? fmt::format("**{}**\n\n", simulated_notice) : "";
+  if (const std::string subject = subject_of(report); !subject.empty()) {
+    text += "Examined: " + code_span(subject) + "\n\n";
+  }
+  std::vector<std::string> overview;
+  for (const OverviewLine& line : report.overview) {
+    const char* trouble = line.trouble == Severity::error ? "✗" : "!";
+    overview.push_back(fmt::format("{} {}: {}", line.trouble ? trouble : "✓", inert(line.label), inert(line.text)));
+  }
+  text += markdown_list(std::move(overview));
+
+  std::vector<std::string> rest;
+  for (std::size_t detailed = 0; const Finding& finding : report.findings) {
+    if (!finding.ignored && !finding.explained_by && detailed++ < max_detailed_findings) {
+      text += markdown_finding(finding);
+    } else {
+      rest.push_back(markdown_heading(finding) +
+                     (finding.explained_by ? " (follows from `" + *finding.explained_by + "`)" : ""));
+    }
+  }
+  text += rest.empty() ? "" : "Further findings:\n\n" + markdown_list(std::move(rest));
+  std::vector<std::string> gaps;
+  for (const Gap& gap : gaps_in(report)) {
+    gaps.push_back(inert(gap.text));
+  }
+  return text + (gaps.empty() ? "" : "Not checked:\n\n" + markdown_list(std::move(gaps)));
+}
+
+} // namespace
+
+std::string render_markdown(const Report& report)
+{
+  const std::string summary = markdown_summary(report);
+  const std::string whole = summary + "<details><summary>The whole report, for rocm-doctor replay</summary>\n\n" +
+                            code_block(render_json(report), "json") + "</details>\n";
+  if (display_width(whole) <= max_comment_characters) {
+    return whole;
+  }
+  return summary + "The whole report is too long for a comment. Run the same command with `-o report.json` in place "
+                   "of `--format markdown`, and attach that file.\n";
+}
+
+} // namespace rocm_doctor

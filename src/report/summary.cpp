@@ -1,0 +1,94 @@
+#include "report/summary.hpp"
+
+#include "rocm_doctor/facts/system.hpp"
+#include "rocm_doctor/facts/targets.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+
+std::vector<const Finding*> causes_in(const Report& report)
+{
+  std::vector<const Finding*> causes;
+  for (const Finding& finding : report.findings) {
+    if (!finding.ignored && !finding.explained_by) {
+      causes.push_back(&finding);
+    }
+  }
+  return causes;
+}
+
+std::string headline_of(const Report& report)
+{
+  const std::vector<const Finding*> causes = causes_in(report);
+  const std::size_t errors = std::ranges::count(causes, Severity::error, &Finding::severity);
+  const std::size_t warnings = std::ranges::count(causes, Severity::warning, &Finding::severity);
+  std::vector<std::string> parts;
+  if (errors > 0) {
+    parts.push_back(count_of(errors, "problem"));
+  } else if (report.verdict != Verdict::problem) {
+    parts.emplace_back(report.verdict == Verdict::healthy ? "No problem found" : "Could not tell");
+  }
+  if (warnings > 0) {
+    parts.push_back(count_of(warnings, "warning"));
+  }
+  return parts.empty() ? "A problem" : join(parts, ", ");
+}
+
+std::string subject_of(const Report& report)
+{
+  std::vector<std::string> judged;
+  for (const Target& target : report.facts.rows<Target>()) {
+    if (target.role != TargetRole::noticed) {
+      judged.push_back(target.label ? target.path + " (" + *target.label + ")" : target.path);
+    }
+  }
+  return join(judged, ", ");
+}
+
+std::vector<Gap> gaps_in(const Report& report)
+{
+  std::vector<Gap> gaps;
+  std::vector<std::string> reasons;
+  for (const CheckRecord& first : report.checks) {
+    if (first.outcome.status == CheckStatus::done || contains(reasons, first.outcome.reason)) {
+      continue;
+    }
+    reasons.push_back(first.outcome.reason);
+    std::vector<std::string> names;
+    bool excused = true;
+    for (const CheckRecord& check : report.checks) {
+      if (check.outcome.status != CheckStatus::done && check.outcome.reason == first.outcome.reason) {
+        names.push_back(check.name + (check.outcome.status == CheckStatus::partial ? " (in part)" : ""));
+        excused = excused && check.outcome.excused;
+      }
+    }
+    gaps.push_back({join(names, ", ") + ": " + first.outcome.reason, excused});
+  }
+  return gaps;
+}
+
+std::string needs_in_words(const Fix& fix)
+{
+  std::vector<std::string> words;
+  for (const auto& [need, phrase] : {std::pair{"host", "on the host"},
+                                     {"root", "needs root"},
+                                     {"login", "then log in again"},
+                                     {"reboot", "then reboot"}}) {
+    if (contains(fix.needs, need)) {
+      words.emplace_back(phrase);
+    }
+  }
+  if (fix.verified == true) {
+    words.emplace_back("tried here, and it works");
+  }
+  return join(words, ", ");
+}
+
+bool is_simulated(const Report& report)
+{
+  return report.facts.only<System>().simulated;
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,31 @@
+#pragma once
+
+// The sentences about a whole report that several formats share.
+
+#include "rocm_doctor/report.hpp"
+
+namespace rocm_doctor {
+
+// The findings that stand for themselves: neither ignored nor explained by another.
+std::vector<const Finding*> causes_in(const Report& report);
+
+// "2 problems, 1 warning", "No problem found" or "Could not tell".
+std::string headline_of(const Report& report);
+
+// What was judged, such as "/opt/rocm (ROCm 6.4.1)". Empty if there was no target.
+std::string subject_of(const Report& report);
+
+// Checks that did not finish, with the reason that they share: "driver, access: --gfx judges ...".
+struct Gap {
+  std::string text;
+  bool excused = false;
+};
+std::vector<Gap> gaps_in(const Report& report);
+
+// "root, a reboot"
+std::string needs_in_words(const Fix& fix);
+
+bool is_simulated(const Report& report);
+constexpr std::string_view simulated_notice = "Simulated: the GPUs and their driver are not real.";
+
+} // namespace rocm_doctor

@@ -1,0 +1,193 @@
+#include "report/text_report.hpp"
+
+#include "report/summary.hpp"
+#include "rocm_doctor/facts/system.hpp"
+#include "rocm_doctor/facts/targets.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+// More findings of one rule than this get only their title.
+constexpr std::size_t max_shown_of_a_rule = 2;
+
+std::string with_tilde(std::string_view text, std::string_view home)
+{
+  if (home.size() < 2) {
+    return std::string(text);
+  }
+  const std::string spaced = replace_all(" " + std::string(text), fmt::format(" {}/", home), " ~/");
+  return spaced.substr(1);
+}
+
+std::string heading_of(const Finding& finding)
+{
+  return fmt::format("{}[{}]", name_of(finding.severity), finding.id);
+}
+
+void show_evidence(Screen& screen, const Finding& finding, std::string_view home)
+{
+  std::size_t widest = 0;
+  for (const Evidence& evidence : finding.evidence) {
+    widest = std::max(widest, evidence.name.size());
+  }
+  for (const Evidence& evidence : finding.evidence) {
+    const std::string value = with_tilde(evidence.value.to_string(), home);
+    screen.tab(2).put(replace_all(evidence.name, "_", " "), Tone::faint).tab(widest + 4);
+    screen.flow(value.empty() ? "(empty)" : value, widest + 4);
+  }
+}
+
+void show_fix(Screen& screen, const Fix& fix, std::string_view home)
+{
+  const std::string needs = needs_in_words(fix);
+  screen.tab(2).put(needs.empty() ? "Fix:" : "Fix (" + needs + "):", Tone::strong);
+  screen.put(" ").flow(with_tilde(fix.say, home), 2);
+  for (const std::string& command : fix.commands) {
+    screen.tab(6).put(command, Tone::command).end_line();
+  }
+  if (!fix.confirm.empty()) {
+    screen.paragraph("To confirm: " + with_tilde(fix.confirm, home), 2, Tone::faint);
+  }
+}
+
+void show_overview(Screen& screen, const Report& report, std::string_view home)
+{
+  std::size_t widest = 0;
+  for (const OverviewLine& line : report.overview) {
+    widest = std::max(widest, display_width(line.label));
+  }
+  for (const OverviewLine& line : report.overview) {
+    const std::string_view trouble = line.trouble == Severity::error ? screen.sign("✗", "x") : "!";
+    screen.tab(2).put(line.trouble ? trouble : screen.sign("✓", "+"), line.trouble ? tone_of(*line.trouble) : Tone::good);
+    screen.tab(4).put(line.label).tab(widest + 6).flow(with_tilde(line.text, home), widest + 6);
+  }
+}
+
+void show_findings(Screen& screen, const Report& report, std::string_view home)
+{
+  std::vector<std::string> shown;
+  for (const Finding& finding : report.findings) {
+    const bool repeats = static_cast<std::size_t>(std::ranges::count(shown, finding.id)) >= max_shown_of_a_rule;
+    const std::string title = with_tilde(finding.title, home);
+    if (finding.ignored) {
+      screen.gap();
+      screen.flow(fmt::format("ignored[{}]: {} ({})", finding.id, title, *finding.ignored), 2, Tone::faint);
+    } else if (!screen.style().verbose && (finding.explained_by || repeats)) {
+      const char* lead = finding.explained_by ? "This also explains" : "Likewise";
+      screen.tab(2).flow(fmt::format("{}: {} [{}]", lead, title, finding.id), 4, Tone::faint);
+    } else {
+      shown.push_back(finding.id);
+      show_finding(screen, finding, home);
+    }
+  }
+}
+
+void show_what_is_left(Screen& screen, const Report& report, std::string_view home)
+{
+  for (const Gap& gap : gaps_in(report)) {
+    screen.flow("Not checked: " + with_tilde(gap.text, home), 2, gap.excused ? Tone::faint : Tone::doubtful);
+  }
+  for (const Target& target : report.facts.rows<Target>()) {
+    if (target.role == TargetRole::noticed) {
+      screen.put(fmt::format("Not examined: {}. Run: ", target.label.value_or(std::string(name_of(target.kind)))));
+      screen.put("rocm-doctor " + shell_quote(target.path), Tone::command).end_line();
+    }
+  }
+}
+
+void show_verdict(Screen& screen, const Report& report, std::string_view call)
+{
+  const Tone tones[] = {Tone::good, Tone::bad, Tone::doubtful};
+  screen.put(headline_of(report) + ".", tones[static_cast<int>(report.verdict)]);
+  const std::vector<const Finding*> causes = causes_in(report);
+  if (!causes.empty() && causes.front()->severity != Severity::note) {
+    screen.put(" More: ").put("rocm-doctor explain " + causes.front()->id, Tone::command);
+  }
+  screen.end_line();
+  if (!call.empty() && report.verdict != Verdict::healthy) {
+    screen.put("For a ticket: ").put(fmt::format("{} --format markdown", call), Tone::command).end_line();
+  }
+}
+
+} // namespace
+
+void show_finding(Screen& screen, const Finding& finding, std::string_view home)
+{
+  screen.gap();
+  screen.put(heading_of(finding), tone_of(finding.severity)).put(": ");
+  screen.flow(with_tilde(finding.title, home), 2, Tone::strong);
+  screen.gap();
+  show_evidence(screen, finding, home);
+  screen.gap();
+  screen.paragraph(with_tilde(finding.why, home), 2);
+  if (!finding.test.empty()) {
+    screen.gap();
+    screen.tab(2).put("To tell:", Tone::strong).put(" ").flow(finding.test, 2);
+  }
+  for (const Fix& fix : finding.fixes) {
+    screen.gap();
+    show_fix(screen, fix, home);
+  }
+  screen.gap();
+}
+
+std::string render_text(const Report& report, const ScreenStyle& style, std::string_view call)
+{
+  Screen screen(style);
+  const std::string home = report.facts.only<System>().home.value_or("");
+  const std::vector<const Finding*> causes = causes_in(report);
+  if (!style.verbose && !causes.empty() && causes.front()->stands_alone) {
+    show_finding(screen, *causes.front(), home);
+    return screen.text().substr(0, screen.text().size() - 1);
+  }
+  const std::string subject = with_tilde(subject_of(report), home);
+  screen.flow(fmt::format("rocm-doctor {}{}{}", tool_version(), subject.empty() ? "" : screen.sign(" · ", " - "), subject),
+              2, Tone::strong);
+  if (is_simulated(report)) {
+    screen.paragraph(simulated_notice, 0, Tone::doubtful);
+  }
+  screen.gap();
+  show_overview(screen, report, home);
+  screen.gap();
+  if (style.verbose) {
+    show_load_sets(screen, report.facts);
+  }
+  show_findings(screen, report, home);
+  screen.gap();
+  show_what_is_left(screen, report, home);
+  screen.gap();
+  show_verdict(screen, report, call);
+  return screen.text();
+}
+
+void show_table(Screen& screen, const Table& table)
+{
+  std::vector<std::vector<std::string>> lines(1);
+  for (const Column& column : table.columns) {
+    lines.front().push_back(printable(column.name));
+  }
+  for (const Row& row : table.rows) {
+    lines.emplace_back();
+    for (const Value& value : row) {
+      lines.back().push_back(value.is_null() ? "NULL" : printable(value.to_string()));
+    }
+  }
+  std::vector<std::size_t> widths(table.columns.size());
+  for (const std::vector<std::string>& line : lines) {
+    for (std::size_t index = 0; index < line.size(); ++index) {
+      widths[index] = std::max(widths[index], std::min<std::size_t>(display_width(line[index]), 120));
+    }
+  }
+  for (const std::vector<std::string>& line : lines) {
+    for (std::size_t index = 0, column = 0; index < line.size(); column += widths[index++] + 2) {
+      screen.tab(column).put(line[index], &line == lines.data() ? Tone::strong : Tone::plain).put("  ");
+    }
+    screen.end_line();
+  }
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,17 @@
+#pragma once
+
+// Rules described without a machine, for `explain` and the reference page.
+
+#include "rules/rule.hpp"
+
+namespace rocm_doctor {
+
+// The rule in the shape of a finding: its summary as the title, its test, and its fixes in words.
+Finding outline_of(const Rule& rule);
+
+std::vector<const Rule*> in_layer_order(const RuleSet& rules);
+
+// docs/rules.md
+std::string rules_page(const RuleSet& rules);
+
+} // namespace rocm_doctor
