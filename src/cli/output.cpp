@@ -123,7 +123,8 @@ OutputPlan plan_output(const Arguments& arguments)
                   .call = repeatable_call(arguments)};
   bool is_redirected = false;
   for (const std::string& output : arguments.values("output")) {
-    const std::optional<Format> named = contains(output, "=") ? enum_named<Format>(before(output, "=")) : std::nullopt;
+    const std::optional<Format> named =
+        contains(output, "=") ? enum_named<Format>(before(output, "=")) : std::nullopt;
     plan.destinations.push_back({.format = named.value_or(asked.value_or(format_by_extension(output))),
                                  .file = output_file(named ? after(output, "=") : output)});
     is_redirected = is_redirected || !named || !plan.destinations.back().file;

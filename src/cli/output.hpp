@@ -37,7 +37,8 @@ E choice_of(std::string_view flag, std::string_view value)
   if (const std::optional<E> choice = enum_named<E>(value)) {
     return *choice;
   }
-  throw BadInput("--" + std::string(flag) + " takes one of " + names_of(E{}).data() + ", not '" + std::string(value) + "'");
+  throw BadInput("--" + std::string(flag) + " takes one of " + names_of(E{}).data() + ", not '" +
+                 std::string(value) + "'");
 }
 
 } // namespace rocm_doctor

@@ -8,8 +8,9 @@
 namespace rocm_doctor {
 namespace {
 
-constexpr const char* tagline = "Will this program work on this machine's AMD GPUs, and if not, what is the one "
-                                "thing to change?\n";
+constexpr const char* tagline =
+    "Will this program work on this machine's AMD GPUs, and if not, what is the one "
+    "thing to change?\n";
 constexpr const char* closing_words =
     "With no command, it checks. `rocm-doctor COMMAND --help` lists a command's flags.\n"
     "Exit status: 0 healthy, 1 a problem, 2 a wrong call, 3 could not tell.";
@@ -24,7 +25,8 @@ void declare(CLI::App& parser, const Command& command)
   }
   for (const Flag& flag : command.flags) {
     const std::string names = (flag.letter != 0 ? std::string{'-', flag.letter, ','} : "") + "--" + flag.name;
-    CLI::Option* option = flag.value.empty() ? parser.add_flag(names) : parser.add_option(names)->type_name(flag.value);
+    CLI::Option* option =
+        flag.value.empty() ? parser.add_flag(names) : parser.add_option(names)->type_name(flag.value);
     option->description(flag.about)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 }

@@ -14,7 +14,8 @@ template <class T>
 T answer_or_complain(Result<T> answer)
 {
   if (!answer) {
-    throw BadInput("query: " + answer.error().detail + " (`rocm-doctor schema --format markdown` lists the tables)");
+    throw BadInput("query: " + answer.error().detail +
+                   " (`rocm-doctor schema --format markdown` lists the tables)");
   }
   return std::move(*answer);
 }
@@ -54,7 +55,8 @@ Command query_command()
           .about_words = "One SELECT; a target may follow it",
           .min_words = 1,
           .max_words = 2,
-          .flags = flags_of({subject_flags(), examination_flags(), {{.name = "json", .about = "Print the rows as JSON"}}}),
+          .flags = flags_of(
+              {subject_flags(), examination_flags(), {{.name = "json", .about = "Print the rows as JSON"}}}),
           .run = query};
 }
 

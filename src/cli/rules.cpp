@@ -32,7 +32,9 @@ std::string rules_as_text(const std::vector<const Rule*>& rules)
   }
   Screen screen(style_of(Stream::output));
   for (const Rule* rule : rules) {
-    screen.put(rule->id, Tone::strong).tab(widest_id + 1).put(name_of(rule->severity), tone_of(rule->severity));
+    screen.put(rule->id, Tone::strong)
+        .tab(widest_id + 1)
+        .put(name_of(rule->severity), tone_of(rule->severity));
     screen.tab(widest_id + 9).flow(rule->summary, widest_id + 9);
   }
   return screen.text();
@@ -58,7 +60,10 @@ Command rules_command()
 {
   return {.name = "rules",
           .about = "List the rules",
-          .flags = {{.name = "format", .value = "FORMAT", .about = "text, json or markdown", .choices = {"text", "json", "markdown"}},
+          .flags = {{.name = "format",
+                     .value = "FORMAT",
+                     .about = "text, json or markdown",
+                     .choices = {"text", "json", "markdown"}},
                     {.name = "json", .about = "The same as --format json"}},
           .run = list_rules};
 }

@@ -1,6 +1,7 @@
 #include "cli/settings.hpp"
 
 #include "checks/checks.hpp"
+#include "checks/gpus/chips.hpp"
 #include "cli/output.hpp"
 #include "cli/terminal.hpp"
 #include "report/summary.hpp"
@@ -34,7 +35,8 @@ std::optional<std::string> checks_named_by(const Arguments& arguments, std::stri
   const std::vector<std::string> names = arguments.items(flag);
   for (const std::string& name : names) {
     if (!contains(check_names(), name)) {
-      throw BadInput(fmt::format("--{}: there is no check '{}'; the checks are {}", flag, name, join(check_names(), ", ")));
+      throw BadInput(fmt::format("--{}: there is no check '{}'; the checks are {}", flag, name,
+                                 join(check_names(), ", ")));
     }
   }
   return joined_or_nothing(names);
@@ -45,7 +47,7 @@ std::optional<std::string> targets_named_by(const Arguments& arguments)
   std::vector<std::string> names = arguments.items("gfx");
   for (std::string& name : names) {
     name = to_lower(name);
-    if (!matches_pattern("gfx[1-9]*[0-9][0-9a-f]", name)) {
+    if (!is_known_gfx(name)) {
       throw BadInput(fmt::format("--gfx: '{}' is not a known target such as gfx1100 or gfx90a", name));
     }
   }
@@ -70,7 +72,8 @@ std::int64_t timeout_named_by(const Arguments& arguments)
   if (*end == '\0' && seconds > 0 && seconds <= max_timeout_seconds) {
     return static_cast<std::int64_t>(seconds * 1000);
   }
-  throw BadInput(fmt::format("--timeout takes seconds, above 0 and up to {}, not '{}'", max_timeout_seconds, text));
+  throw BadInput(
+      fmt::format("--timeout takes seconds, above 0 and up to {}, not '{}'", max_timeout_seconds, text));
 }
 
 std::vector<IgnoredRule> rules_ignored_by(const Arguments& arguments, const RuleSet& rules)
@@ -113,7 +116,10 @@ std::vector<Flag> subject_flags()
       {.name = "pid", .value = "N", .about = "Examine a running process and its descendants"},
       {.name = "unit", .value = "NAME", .about = "Examine a systemd service"},
       {.name = "log", .value = "FILE", .about = "Join the failing program's output with the facts"},
-      {.name = "gfx", .value = "GFX,...", .about = "Judge only the software, for these GPUs", .repeats = true},
+      {.name = "gfx",
+       .value = "GFX,...",
+       .about = "Judge only the software, for these GPUs",
+       .repeats = true},
       {.name = "root", .value = "DIR", .about = "Examine this tree as the machine; nothing is run"},
   };
 }
@@ -126,8 +132,16 @@ std::vector<Flag> examination_flags()
        .about = "static (files only), quick, or full (the default)",
        .choices = split_words(names_of(Level{}))},
       {.name = "timeout", .value = "SECONDS", .about = "A deadline for the whole run; 60 by default"},
-      {.name = "only", .value = "CHECK", .about = "Judge only this check", .choices = check_names(), .repeats = true},
-      {.name = "skip", .value = "CHECK", .about = "Leave this check out", .choices = check_names(), .repeats = true},
+      {.name = "only",
+       .value = "CHECK",
+       .about = "Judge only this check",
+       .choices = check_names(),
+       .repeats = true},
+      {.name = "skip",
+       .value = "CHECK",
+       .about = "Leave this check out",
+       .choices = check_names(),
+       .repeats = true},
       {.name = "force-probe", .about = "Probe also a GPU that is busy or unsafe to probe"},
       {.name = "label", .value = "NAME", .about = "Name this machine in the report, on purpose"},
   };
@@ -136,8 +150,14 @@ std::vector<Flag> examination_flags()
 std::vector<Flag> policy_flags()
 {
   return {
-      {.name = "fail-on", .value = "SEVERITY", .about = "error (the default) or warning", .choices = {"error", "warning"}},
-      {.name = "ignore", .value = "ID", .about = "Show this rule's findings, but do not count them", .repeats = true},
+      {.name = "fail-on",
+       .value = "SEVERITY",
+       .about = "error (the default) or warning",
+       .choices = {"error", "warning"}},
+      {.name = "ignore",
+       .value = "ID",
+       .about = "Show this rule's findings, but do not count them",
+       .repeats = true},
       {.name = "expect-gpus", .value = "N", .about = "Fewer usable GPUs than this are a problem"},
   };
 }

@@ -45,7 +45,8 @@ ScreenStyle style_of(Stream stream)
   const Environment environment = Environment::of_this_process();
   std::size_t width = terminal_width(static_cast<int>(stream)).value_or(0);
   width = width > 0 ? width : parse_unsigned(environment.get("COLUMNS").value_or("")).value_or(100);
-  return {.colour = takes_escape_codes(stream, environment) && environment.get("NO_COLOR").value_or("").empty(),
+  return {.colour =
+              takes_escape_codes(stream, environment) && environment.get("NO_COLOR").value_or("").empty(),
           .unicode = is_utf8_locale(environment),
           .width = std::clamp(width, narrowest, widest)};
 }

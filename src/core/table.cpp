@@ -95,7 +95,10 @@ Columns Columns::loading(const Row& row)
 void Columns::declare(const char* name, Type type, const char* about, Privacy privacy, std::string_view words)
 {
   const std::string choices = words.empty() ? "" : ": `" + replace_all(words, " ", "`, `") + "`";
-  declared_->push_back({.name = name, .type = type, .about = about + choices, .privacy = words.empty() ? privacy : Privacy::published});
+  declared_->push_back({.name = name,
+                        .type = type,
+                        .about = about + choices,
+                        .privacy = words.empty() ? privacy : Privacy::published});
 }
 
 void Columns::store(Value value)

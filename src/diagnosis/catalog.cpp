@@ -15,7 +15,8 @@ RuleSet read_built_in_rules()
   for (const Check& check : all_checks()) {
     const std::string folder = "checks/" + check.name + "/";
     for (const EmbeddedFile& file : knowledge_files()) {
-      if (file.name.starts_with(folder) && (file.name.ends_with("/rules.toml") || file.name.ends_with(".rules.toml"))) {
+      if (file.name.starts_with(folder) &&
+          (file.name.ends_with("/rules.toml") || file.name.ends_with(".rules.toml"))) {
         read_rule_file(rules, {.file = std::string(file.name), .check = check.name}, file.bytes);
       }
     }

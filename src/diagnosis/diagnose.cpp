@@ -67,8 +67,8 @@ Context with_changes(Context context, const std::vector<VariableChange>& changes
   return context;
 }
 
-std::vector<FixTrial> try_fixes(const Report& report, const Context& context, Request request, const RuleSet& rules,
-                                std::int64_t run_milliseconds)
+std::vector<FixTrial> try_fixes(const Report& report, const Context& context, Request request,
+                                const RuleSet& rules, std::int64_t run_milliseconds)
 {
   request.before_probes = Request{}.before_probes;
   std::vector<FixTrial> trials;
@@ -78,13 +78,16 @@ std::vector<FixTrial> try_fixes(const Report& report, const Context& context, Re
     }
     for (const Fix& fix : finding.fixes) {
       FixTrial trial{.id = finding.id, .changes = trial_key(fix.trial)};
-      const auto is_same = [&](const FixTrial& one) { return one.id == trial.id && one.changes == trial.changes; };
+      const auto is_same = [&](const FixTrial& one) {
+        return one.id == trial.id && one.changes == trial.changes;
+      };
       if (fix.trial.empty() || std::ranges::any_of(trials, is_same) || trials.size() == max_trials ||
           context.deadline.milliseconds_left() <= run_milliseconds) {
         continue;
       }
       context.show_progress("trying a fix: " + trial.changes);
-      trial.helps = did_it_help(finding, report, examine_and_judge(with_changes(context, fix.trial), request, rules));
+      trial.helps =
+          did_it_help(finding, report, examine_and_judge(with_changes(context, fix.trial), request, rules));
       trials.push_back(std::move(trial));
     }
   }

@@ -37,9 +37,12 @@ Outcome collect_in_time(const Check& check, const Context& context, Facts& facts
     return Outcome::skipped("the deadline passed before its turn");
   }
   const auto work = std::make_shared<Work>(Work{context, facts});
-  const auto collect = [work, function = check.collect] { work->outcome = function(work->context, work->facts); };
+  const auto collect = [work, function = check.collect] {
+    work->outcome = function(work->context, work->facts);
+  };
   try {
-    if (!finishes_by(Deadline::in_milliseconds(context.deadline.milliseconds_left() + grace_milliseconds), collect)) {
+    if (!finishes_by(Deadline::in_milliseconds(context.deadline.milliseconds_left() + grace_milliseconds),
+                     collect)) {
       return Outcome::failed("timed out; a file system may be hanging");
     }
   } catch (const BadInput&) {

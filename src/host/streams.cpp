@@ -66,7 +66,8 @@ Result<Descriptor> open_input(const std::string& path)
 
 Result<std::string> read_input(const std::string& path, std::size_t limit)
 {
-  return open_input(path).and_then([&](const Descriptor& input) { return read_to_end(input.get(), limit, path); });
+  return open_input(path).and_then(
+      [&](const Descriptor& input) { return read_to_end(input.get(), limit, path); });
 }
 
 Result<void> write_standard_output(std::string_view bytes)
@@ -83,7 +84,8 @@ Result<void> write_file(const std::string& path, std::string_view bytes)
 {
   const Host host = Host::live();
   const Result<FileStatus> old = host.status(path);
-  if (path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || (old && old->type != FileType::regular)) {
+  if (path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
+      (old && old->type != FileType::regular)) {
     return write_in_place(path, bytes, O_APPEND);
   }
   // Through a link, the file that it names is replaced and the link stays.

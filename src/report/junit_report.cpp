@@ -45,8 +45,9 @@ struct Suite {
     names.push_back(name);
     elements.push_back(element);
     milliseconds += took;
-    cases += fmt::format(R"(    <testcase classname="rocm-doctor.{}" name="{}{}" time="{:.3f}">)", group, xml_line(name),
-                         twins > 0 ? fmt::format(" ({})", twins + 1) : "", static_cast<double>(took) / 1000);
+    cases += fmt::format(R"(    <testcase classname="rocm-doctor.{}" name="{}{}" time="{:.3f}">)", group,
+                         xml_line(name), twins > 0 ? fmt::format(" ({})", twins + 1) : "",
+                         static_cast<double>(took) / 1000);
     if (!element.empty()) {
       const std::string attribute = message.empty() ? "" : fmt::format(R"( message="{}")", xml_line(message));
       cases += fmt::format("<{0}{1}>{2}</{0}>", element, attribute, body);
@@ -80,11 +81,12 @@ std::string render_junit(const Report& report)
   const auto count = [&](std::string_view element) { return std::ranges::count(suite.elements, element); };
   const std::string name = "rocm-doctor" + (options.label ? " " + *options.label : "") +
                            (is_simulated(report) ? " (simulated)" : "");
-  return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-                     R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">)"
-                     "\n{}  </testsuite>\n</testsuites>\n",
-                     xml_line(name), suite.elements.size(), count("failure"), count("error"), count("skipped"),
-                     static_cast<double>(suite.milliseconds) / 1000, suite.cases);
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+      R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">)"
+      "\n{}  </testsuite>\n</testsuites>\n",
+      xml_line(name), suite.elements.size(), count("failure"), count("error"), count("skipped"),
+      static_cast<double>(suite.milliseconds) / 1000, suite.cases);
 }
 
 } // namespace rocm_doctor

@@ -23,9 +23,11 @@ void show_needs(Screen& screen, std::vector<Load>& loads, const std::vector<Libr
     const bool is_last = &load == &children.back();
     const std::string_view branch = is_last ? screen.sign("└─ ", "`- ") : screen.sign("├─ ", "|- ");
     const std::string_view trunk = is_last ? "   " : screen.sign("│  ", "|  ");
-    screen.put(indent).put(parent ? branch : "").put(library->path, library->component ? Tone::strong : Tone::plain);
+    screen.put(indent)
+        .put(parent ? branch : "")
+        .put(library->path, library->component ? Tone::strong : Tone::plain);
     const std::string release = library->release ? "ROCm " + *library->release + ", " : "";
-    screen.put(fmt::format("  ({}{})", release, load.chosen_by), Tone::faint).end_line();
+    screen.put(fmt::format("  ({}{})", release, name_of(load.chosen_by)), Tone::faint).end_line();
     show_needs(screen, loads, libraries, load.library, indent + std::string(parent ? trunk : ""));
   }
 }

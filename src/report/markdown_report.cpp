@@ -46,12 +46,15 @@ std::string inert(std::string_view text)
         contains(word, "www.") || matches_pattern("*:*:*", word)) {
       const std::size_t end = word.find_last_not_of(".,;") + 1;
       const bool is_span = std::ranges::count(word, '`') <= 2 && end > 2;
-      word = code_span(is_span ? replace_all(word.substr(0, end), "`", "") : word.substr(0, end)) + word.substr(end);
+      word = code_span(is_span ? replace_all(word.substr(0, end), "`", "") : word.substr(0, end)) +
+             word.substr(end);
     }
   }
   const std::string line = join(words, " ");
   // Nor may it start a list, a rule or a heading's underline.
-  return matches_pattern("[-+=]*", line) || matches_pattern("[0-9]*[.)]", before(line, " ")) ? "&#8203;" + line : line;
+  return matches_pattern("[-+=]*", line) || matches_pattern("[0-9]*[.)]", before(line, " "))
+             ? "&#8203;" + line
+             : line;
 }
 
 std::string markdown_heading(const Finding& finding)
@@ -64,7 +67,8 @@ std::string markdown_finding(const Finding& finding)
 {
   std::string text = markdown_heading(finding) + "\n\n";
   for (const Evidence& evidence : finding.evidence) {
-    text += fmt::format("- {}: {}\n", inert(replace_all(evidence.name, "_", " ")), code_span(evidence.value.to_string()));
+    text += fmt::format("- {}: {}\n", inert(replace_all(evidence.name, "_", " ")),
+                        code_span(evidence.value.to_string()));
   }
   text += "\n" + inert(finding.why) + "\n\n";
   for (const Fix& fix : finding.fixes) {
@@ -95,7 +99,8 @@ std::string markdown_summary(const Report& report)
   std::vector<std::string> overview;
   for (const OverviewLine& line : report.overview) {
     const char* trouble = line.trouble == Severity::error ? "✗" : "!";
-    overview.push_back(fmt::format("{} {}: {}", line.trouble ? trouble : "✓", inert(line.label), inert(line.text)));
+    overview.push_back(
+        fmt::format("{} {}: {}", line.trouble ? trouble : "✓", inert(line.label), inert(line.text)));
   }
   text += markdown_list(std::move(overview));
 
@@ -121,13 +126,15 @@ std::string markdown_summary(const Report& report)
 std::string render_markdown(const Report& report)
 {
   const std::string summary = markdown_summary(report);
-  const std::string whole = summary + "<details><summary>The whole report, for rocm-doctor replay</summary>\n\n" +
+  const std::string whole = summary +
+                            "<details><summary>The whole report, for rocm-doctor replay</summary>\n\n" +
                             code_block(render_json(report), "json") + "</details>\n";
   if (display_width(whole) <= max_comment_characters) {
     return whole;
   }
-  return summary + "The whole report is too long for a comment. Run the same command with `-o report.json` in place "
-                   "of `--format markdown`, and attach that file.\n";
+  return summary +
+         "The whole report is too long for a comment. Run the same command with `-o report.json` in place "
+         "of `--format markdown`, and attach that file.\n";
 }
 
 } // namespace rocm_doctor

@@ -24,13 +24,15 @@ std::string annotation(std::string_view kind, std::string_view title, const std:
     // The runner also knows an older form of command, ##[name], anywhere in a line.
     return replace_all(replace_all(replace_all(text, "%", "%25"), "\n", "%0A"), "##[", "# #[");
   };
-  return fmt::format("::{} title={}::{}\n", kind, replace_all(replace_all(encoded(printable(title)), ":", "%3A"), ",", "%2C"),
+  return fmt::format("::{} title={}::{}\n", kind,
+                     replace_all(replace_all(encoded(printable(title)), ":", "%3A"), ",", "%2C"),
                      encoded(shorten(join(safe, "\n"), max_annotation_bytes)));
 }
 
 std::string metric_label(std::string_view name, std::string_view value)
 {
-  return fmt::format("{}=\"{}\"", name, replace_all(replace_all(printable(value), "\\", "\\\\"), "\"", "\\\""));
+  return fmt::format("{}=\"{}\"", name,
+                     replace_all(replace_all(printable(value), "\\", "\\\\"), "\"", "\\\""));
 }
 
 // Samples with the same labels add up, since Prometheus refuses two of them.
@@ -51,7 +53,8 @@ std::string render_github(const Report& report)
   const Severity fail_on = report.facts.only<Options>().fail_on;
   std::string text;
   std::map<std::string_view, std::size_t> counts;
-  const auto add = [&](std::string_view kind, const std::string& title, const std::vector<std::string>& lines) {
+  const auto add = [&](std::string_view kind, const std::string& title,
+                       const std::vector<std::string>& lines) {
     text += ++counts[kind] <= max_annotations_of_a_kind ? annotation(kind, prefix + title, lines) : "";
   };
   for (const Finding* finding : causes_in(report)) {
@@ -86,7 +89,8 @@ std::string render_prometheus(const Report& report)
   std::map<std::string, double> checks;
   std::int64_t milliseconds = 0;
   for (const CheckRecord& check : report.checks) {
-    checks[metric_label("check", check.name) + "," + metric_label("status", name_of(check.outcome.status))] = 1;
+    checks[metric_label("check", check.name) + "," + metric_label("status", name_of(check.outcome.status))] =
+        1;
     milliseconds += check.milliseconds;
   }
   const std::string about = join({metric_label("version", tool_version()),
@@ -97,8 +101,10 @@ std::string render_prometheus(const Report& report)
          gauge("verdict", "1 for the verdict of the last run, 0 for the others.", verdicts) +
          gauge("findings", "Findings of the last run, by rule.", findings) +
          gauge("check", "How each check ended.", checks) +
-         gauge("gpus", "Devices that the runtime would number.", {{"", report.facts.rows_of("gpus").size()}}) +
-         gauge("duration_seconds", "The time that the checks took.", {{"", static_cast<double>(milliseconds) / 1000}});
+         gauge("gpus", "Devices that the runtime would number.",
+               {{"", report.facts.rows_of("gpus").size()}}) +
+         gauge("duration_seconds", "The time that the checks took.",
+               {{"", static_cast<double>(milliseconds) / 1000}});
 }
 
 std::string render_line(const Report& report)

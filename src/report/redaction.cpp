@@ -14,8 +14,10 @@ namespace {
 // Names that stock images give everyone. They reveal nothing, and taking them out of every text would
 // break paths such as /opt/rocm and /usr/lib/ollama.
 constexpr std::string_view stock_names =
-    "root nobody user admin ubuntu debian fedora arch archlinux nixos gentoo centos rocky localhost docker podman "
-    "runner vagrant ec2-user jovyan ollama llama rocm amd amdgpu radeon hip gpu render video node test dev build "
+    "root nobody user admin ubuntu debian fedora arch archlinux nixos gentoo centos rocky localhost docker "
+    "podman "
+    "runner vagrant ec2-user jovyan ollama llama rocm amd amdgpu radeon hip gpu render video node test dev "
+    "build "
     "app lib bin usr opt home python pytorch torch conda slurm linux server desktop host workstation";
 
 // The first group of each pattern is what must go.
@@ -29,19 +31,23 @@ const auto& private_shapes()
   static const Shape shapes[] = {
       {"secret", {R"(://([^/\s:@<]+:[^/\s@]+)@)"}},
       {"secret", {R"((?i)\b(?:bearer|authorization:\s*(?:basic|token))\s+([\w.~+/=-]{8,}))"}},
-      {"secret", {R"((?i)(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|(?:access|private|secret)[_-]?key)"
-                  R"((?:_id)?|credentials?|signature|\bsig)["']?\s*[=:]\s*("[^"<][^"]*"|'[^'<][^']*'|[^\s"'<,;&]+))"}},
+      {"secret",
+       {R"((?i)(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|(?:access|private|secret)[_-]?key)"
+        R"((?:_id)?|credentials?|signature|\bsig)["']?\s*[=:]\s*("[^"<][^"]*"|'[^'<][^']*'|[^\s"'<,;&]+))"}},
       {"secret", {R"((?i)--[\w-]*(?:token|secret|password|api-?key)\s+([^\s<-]\S*))"}},
-      {"secret", {R"(\b((?:hf_|gh[opsu]_|github_pat_|glpat-|sk-|xox[abp]-)[\w-]{16,}|A[KS]IA[A-Z0-9]{16}|)"
-                  R"(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+))"}},
+      {"secret",
+       {R"(\b((?:hf_|gh[opsu]_|github_pat_|glpat-|sk-|xox[abp]-)[\w-]{16,}|A[KS]IA[A-Z0-9]{16}|)"
+        R"(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+))"}},
       {"uuid", {R"((?i)\b(GPU-[0-9a-f]{4,}(?:-[0-9a-f]{4,})*)\b)"}},
       {"address", {R"(\b([\w.+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})\b)"}},
       {"address", {R"((?i)(?:^|[^\w:])((?:[0-9a-f]{2}:){5}[0-9a-f]{2})\b)"}},
-      {"address", {R"((?i)(?:^|[^\w:])((?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|[0-9a-f]{4}(?::[0-9a-f]{1,4})*::)"
-                   R"([0-9a-f]{1,4}(?::[0-9a-f]{1,4})*)\b)"}},
+      {"address",
+       {R"((?i)(?:^|[^\w:])((?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|[0-9a-f]{4}(?::[0-9a-f]{1,4})*::)"
+        R"([0-9a-f]{1,4}(?::[0-9a-f]{1,4})*)\b)"}},
       // Not after a letter, a dot or a dash, where four numbers are a version.
-      {"address", {R"((?:^|[\s=@(\[,"']|//)((?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)))"
-                   R"((?:$|[^\w.+-]|\.\s|\.$))"}},
+      {"address",
+       {R"((?:^|[\s=@(\[,"']|//)((?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)))"
+        R"((?:$|[^\w.+-]|\.\s|\.$))"}},
       {"user", {R"((?:^|[^\w.~-])(?:/var|/mnt/[a-z])?/(?:home|Users)/([^/\s:"'<`]+))"}},
   };
   return shapes;
@@ -49,7 +55,8 @@ const auto& private_shapes()
 
 bool is_name_letter(char letter)
 {
-  return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
+  return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
+         (letter >= 'A' && letter <= 'Z');
 }
 
 // Where it stands on its own: "ann" in "/scratch/ann_runs", but not in "channel" or in a stand-in.
@@ -57,11 +64,15 @@ std::string replace_word(std::string_view text, std::string_view word, std::stri
 {
   std::string replaced;
   std::size_t copied = 0;
-  for (std::size_t start = text.find(word); start != std::string_view::npos; start = text.find(word, start + 1)) {
+  for (std::size_t start = text.find(word); start != std::string_view::npos;
+       start = text.find(word, start + 1)) {
     const std::size_t end = start + word.size();
     const bool is_folder = word.starts_with('/');
-    const auto joins = [&](char letter) { return is_name_letter(letter) || (is_folder && contains("._-", {&letter, 1})); };
-    if (start >= copied && (start == 0 || !joins(text[start - 1])) && (end == text.size() || !joins(text[end]))) {
+    const auto joins = [&](char letter) {
+      return is_name_letter(letter) || (is_folder && contains("._-", {&letter, 1}));
+    };
+    if (start >= copied && (start == 0 || !joins(text[start - 1])) &&
+        (end == text.size() || !joins(text[end]))) {
       replaced.append(text.substr(copied, start - copied)).append(stand_in);
       copied = end;
     }
@@ -145,7 +156,8 @@ private:
       return found->text;
     }
     const std::string stem = fmt::format("<{}-", kind);
-    const auto number = std::ranges::count_if(known_, [&](const StandIn& one) { return one.text.starts_with(stem); });
+    const auto number =
+        std::ranges::count_if(known_, [&](const StandIn& one) { return one.text.starts_with(stem); });
     return known_.emplace_back(StandIn{value, fmt::format("{}{}>", stem, number + 1)}).text;
   }
 
@@ -157,7 +169,8 @@ private:
     while (shape.pattern.Match(text, copied, text.size(), RE2::UNANCHORED, groups, 2)) {
       const std::size_t start = groups[1].data() - text.data();
       const std::string value(groups[1].data(), groups[1].size());
-      kept.append(text, copied, start - copied).append(is_revealing(value) ? stand_in_for(shape.kind, value) : value);
+      kept.append(text, copied, start - copied)
+          .append(is_revealing(value) ? stand_in_for(shape.kind, value) : value);
       copied = start + value.size();
     }
     return kept.append(text, copied);
@@ -202,7 +215,8 @@ void redact_with_findings(Report& report)
   for (Finding& finding : report.findings) {
     finding.title = redacted(finding.title);
     for (Evidence& evidence : finding.evidence) {
-      evidence.value = evidence.value.type() == Type::text ? Value(redacted(evidence.value.text())) : evidence.value;
+      evidence.value =
+          evidence.value.type() == Type::text ? Value(redacted(evidence.value.text())) : evidence.value;
     }
   }
 }

@@ -62,7 +62,8 @@ void show_overview(Screen& screen, const Report& report, std::string_view home)
   }
   for (const OverviewLine& line : report.overview) {
     const std::string_view trouble = line.trouble == Severity::error ? screen.sign("✗", "x") : "!";
-    screen.tab(2).put(line.trouble ? trouble : screen.sign("✓", "+"), line.trouble ? tone_of(*line.trouble) : Tone::good);
+    screen.tab(2).put(line.trouble ? trouble : screen.sign("✓", "+"),
+                      line.trouble ? tone_of(*line.trouble) : Tone::good);
     screen.tab(4).put(line.label).tab(widest + 6).flow(with_tilde(line.text, home), widest + 6);
   }
 }
@@ -71,7 +72,8 @@ void show_findings(Screen& screen, const Report& report, std::string_view home)
 {
   std::vector<std::string> shown;
   for (const Finding& finding : report.findings) {
-    const bool repeats = static_cast<std::size_t>(std::ranges::count(shown, finding.id)) >= max_shown_of_a_rule;
+    const bool repeats =
+        static_cast<std::size_t>(std::ranges::count(shown, finding.id)) >= max_shown_of_a_rule;
     const std::string title = with_tilde(finding.title, home);
     if (finding.ignored) {
       screen.gap();
@@ -88,12 +90,17 @@ void show_findings(Screen& screen, const Report& report, std::string_view home)
 
 void show_what_is_left(Screen& screen, const Report& report, std::string_view home)
 {
+  if (!report.facts.only<System>().environment_seen) {
+    screen.flow("Not seen: your environment variables, which sudo drops. Run it without sudo too.", 2,
+                Tone::doubtful);
+  }
   for (const Gap& gap : gaps_in(report)) {
     screen.flow("Not checked: " + with_tilde(gap.text, home), 2, gap.excused ? Tone::faint : Tone::doubtful);
   }
   for (const Target& target : report.facts.rows<Target>()) {
     if (target.role == TargetRole::noticed) {
-      screen.put(fmt::format("Not examined: {}. Run: ", target.label.value_or(std::string(name_of(target.kind)))));
+      screen.put(
+          fmt::format("Not examined: {}. Run: ", target.label.value_or(std::string(name_of(target.kind)))));
       screen.put("rocm-doctor " + shell_quote(target.path), Tone::command).end_line();
     }
   }
@@ -145,7 +152,8 @@ std::string render_text(const Report& report, const ScreenStyle& style, std::str
     return screen.text().substr(0, screen.text().size() - 1);
   }
   const std::string subject = with_tilde(subject_of(report), home);
-  screen.flow(fmt::format("rocm-doctor {}{}{}", tool_version(), subject.empty() ? "" : screen.sign(" · ", " - "), subject),
+  screen.flow(fmt::format("rocm-doctor {}{}{}", tool_version(),
+                          subject.empty() ? "" : screen.sign(" · ", " - "), subject),
               2, Tone::strong);
   if (is_simulated(report)) {
     screen.paragraph(simulated_notice, 0, Tone::doubtful);

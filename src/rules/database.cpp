@@ -32,8 +32,8 @@ int allow_reading(void* tables, int action, const char* first, const char* /*sec
   }
   // The first use of json_each declares it in the schema.
   const bool declares = action == SQLITE_UPDATE && std::string_view(first) == "sqlite_master";
-  const bool reads =
-      action == SQLITE_READ || action == SQLITE_SELECT || action == SQLITE_FUNCTION || action == SQLITE_RECURSIVE;
+  const bool reads = action == SQLITE_READ || action == SQLITE_SELECT || action == SQLITE_FUNCTION ||
+                     action == SQLITE_RECURSIVE;
   return reads || declares ? SQLITE_OK : SQLITE_DENY;
 }
 
@@ -55,7 +55,8 @@ void bind_row(sqlite3_stmt* statement, const Row& row)
     if (value.is_null()) {
       sqlite3_bind_null(statement, index);
     } else if (value.type() == Type::text) {
-      sqlite3_bind_text64(statement, index, value.text().data(), value.text().size(), SQLITE_STATIC, SQLITE_UTF8);
+      sqlite3_bind_text64(statement, index, value.text().data(), value.text().size(), SQLITE_STATIC,
+                          SQLITE_UTF8);
     } else if (value.type() == Type::real) {
       sqlite3_bind_double(statement, index, value.real());
     } else {
@@ -147,7 +148,8 @@ Database::Database(const Facts& facts)
   // Otherwise a misspelt "column" would pass as a string.
   sqlite3_db_config(raw, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   sqlite3_db_config(raw, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, nullptr);
-  sqlite3_exec(raw, "PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF; BEGIN", nullptr, nullptr, nullptr);
+  sqlite3_exec(raw, "PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF; BEGIN", nullptr, nullptr,
+               nullptr);
   add_sql_functions(raw);
   for (const Table& table : facts.tables()) {
     load(table);
@@ -163,7 +165,8 @@ void Database::load(const Table& table)
   for (const Column& column : table.columns) {
     columns.push_back(fmt::format("{} {}", sql_identifier(column.name), name_of(column.type)));
   }
-  const std::string create = fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} ({1})", name, join(columns, ","));
+  const std::string create =
+      fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} ({1})", name, join(columns, ","));
   if (sqlite3_exec(connection, create.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
     throw BadInput(fmt::format("table {}: {}", table.name, sqlite3_errmsg(connection)));
   }
@@ -172,7 +175,8 @@ void Database::load(const Table& table)
     return;
   }
   const std::string slots = join(std::vector<std::string>(columns.size(), "?"), ",");
-  const Statement insert = required(prepare(connection, fmt::format("INSERT INTO {} VALUES ({})", name, slots)));
+  const Statement insert =
+      required(prepare(connection, fmt::format("INSERT INTO {} VALUES ({})", name, slots)));
   for (const Row& row : table.rows) {
     bind_row(insert.get(), row);
     if (sqlite3_step(insert.get()) != SQLITE_DONE) {

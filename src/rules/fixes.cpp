@@ -86,8 +86,9 @@ std::string condition_query(std::string_view condition, const std::vector<std::s
     slots.push_back("? AS " + sql_identifier(column));
   }
   // Nested, so that the row's names hide those of `system`.
-  return fmt::format("WITH finding AS (SELECT {}) SELECT (SELECT ({}\n) FROM finding) FROM (SELECT 1) LEFT JOIN system",
-                     join(slots, ","), condition);
+  return fmt::format(
+      "WITH finding AS (SELECT {}) SELECT (SELECT ({}\n) FROM finding) FROM (SELECT 1) LEFT JOIN system",
+      join(slots, ","), condition);
 }
 
 std::string trial_key(const std::vector<VariableChange>& changes)
@@ -114,9 +115,11 @@ std::vector<Fix> fixes_for(const Rule& rule, const Row& row, const Bindings& bin
     Fix fix{.say = fill_text(written.say, bindings),
             .needs = written.needs,
             .confirm = fill_text(written.confirm, bindings),
-            .trial = written.commands.empty() && written.needs.empty() ? *changes : std::vector<VariableChange>{}};
-    const auto trial = std::ranges::find_if(
-        trials, [&](const FixTrial& one) { return one.id == rule.id && one.changes == trial_key(fix.trial); });
+            .trial =
+                written.commands.empty() && written.needs.empty() ? *changes : std::vector<VariableChange>{}};
+    const auto trial = std::ranges::find_if(trials, [&](const FixTrial& one) {
+      return one.id == rule.id && one.changes == trial_key(fix.trial);
+    });
     fix.verified = trial == trials.end() ? std::nullopt : trial->helps;
     if (fix.verified == false) {
       continue;

@@ -79,7 +79,8 @@ private:
   bool evaluate(const Rule& rule, Report& report)
   {
     const std::vector<Table> narrowed = without_unknown_rows(rule, facts_);
-    const Coverage coverage = std::min(coverage_for(rule), narrowed.empty() ? Coverage::complete : Coverage::partial);
+    const Coverage coverage =
+        std::min(coverage_for(rule), narrowed.empty() ? Coverage::complete : Coverage::partial);
     if (!is_asked_for(rule) || coverage == Coverage::unfilled ||
         (coverage == Coverage::partial && rule.from_absence)) {
       return false;
@@ -120,7 +121,8 @@ private:
       finding.evidence.push_back({rule.columns[index], row[index]});
     }
     const Bindings bindings = bindings_for(finding.evidence, facts_, rules_);
-    const Severity stated = enum_named<Severity>(finding.evidence_for("severity").text()).value_or(rule.severity);
+    const Severity stated =
+        enum_named<Severity>(finding.evidence_for("severity").text()).value_or(rule.severity);
     finding.id = rule.id;
     finding.severity = candidate.accounts_for_log ? Severity::error : stated;
     finding.title = fill_text(rule.title, bindings);

@@ -30,8 +30,8 @@ std::vector<std::string> drop_in_commands(const std::string& unit, const std::ve
   // Drop-ins apply in the order of their names, and ours must beat override.conf.
   const std::string file = fmt::format("{}/zz-{}.conf", folder, to_lower(changes.front().name));
   return {"sudo mkdir -p " + shell_quote(folder),
-          fmt::format("printf '%s\\n' {} | sudo tee {}", lines, shell_quote(file)), "sudo systemctl daemon-reload",
-          "sudo systemctl restart -- " + shell_quote(name)};
+          fmt::format("printf '%s\\n' {} | sudo tee {}", lines, shell_quote(file)),
+          "sudo systemctl daemon-reload", "sudo systemctl restart -- " + shell_quote(name)};
 }
 
 // "FILE, line N", or nothing if the variable's origin was not found.
@@ -58,8 +58,9 @@ void add_lasting_changes(Fix& fix, const std::vector<VariableChange>& changes, c
     add_once(fix.needs, "root");
   } else {
     for (const VariableChange& change : changes) {
-      commands.push_back(change.value ? fmt::format("export {}={}", change.name, quote_value(*change.value, bindings))
-                                      : "unset " + change.name);
+      commands.push_back(change.value
+                             ? fmt::format("export {}={}", change.name, quote_value(*change.value, bindings))
+                             : "unset " + change.name);
     }
   }
   fix.commands.insert(fix.commands.begin(), commands.begin(), commands.end());

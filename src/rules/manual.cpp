@@ -79,9 +79,10 @@ std::vector<const Rule*> in_layer_order(const RuleSet& rules)
 
 std::string rules_page(const RuleSet& rules)
 {
-  std::string page = "# Rules\n\n<!-- Made by `./dev docs` from the rule files under checks/. -->\n\n"
-                     "From the bottom of the stack up. A warning or a note becomes an error when a probe or the given\n"
-                     "log shows its harm. On a machine, each fix comes with its commands, and only those that apply.\n";
+  std::string page =
+      "# Rules\n\n<!-- Made by `./dev docs` from the rule files under checks/. -->\n\n"
+      "From the bottom of the stack up. A warning or a note becomes an error when a probe or the given\n"
+      "log shows its harm. On a machine, each fix comes with its commands, and only those that apply.\n";
   std::optional<Layer> layer;
   for (const Rule* rule : in_layer_order(rules)) {
     if (layer != rule->layer) {

@@ -9,7 +9,9 @@ std::vector<std::string> texts_of_line(const LineRule& line, const Facts& facts,
 {
   // Counting an unfilled table would pass "0 libraries" off as a finding of ours.
   const std::vector<std::string> tables = database.inspect(line.query).value_or(QueryShape{}).tables;
-  const auto is_unfilled = [&](const std::string& table) { return facts.coverage_of(table) == Coverage::unfilled; };
+  const auto is_unfilled = [&](const std::string& table) {
+    return facts.coverage_of(table) == Coverage::unfilled;
+  };
   std::vector<std::string> texts;
   if (tables.empty() || !std::ranges::all_of(tables, is_unfilled)) {
     for (const Row& row : database.query(line.query).value_or(Table{}).rows) {

@@ -126,7 +126,8 @@ std::pair<std::string_view, std::size_t> stand_in_at(std::string_view value, std
     return {R"("$USER")", user_stand_in.size()};
   }
   const bool starts_path = position == 0 || contains(":= ", value.substr(position - 1, 1));
-  if (starts_path && rest.starts_with(home_stand_in) && contains("/:", rest.substr(home_stand_in.size(), 1))) {
+  if (starts_path && rest.starts_with(home_stand_in) &&
+      contains("/:", rest.substr(home_stand_in.size(), 1))) {
     return {R"("$HOME")", home_stand_in.size()};
   }
   return {};
@@ -145,7 +146,8 @@ const Value& Bindings::operator[](std::string_view name) const
 
 std::string fill_text(std::string_view text, const Bindings& bindings)
 {
-  return fill_prose(text, [&](std::string_view name, bool /*optional*/) { return text_of_binding(name, bindings); });
+  return fill_prose(
+      text, [&](std::string_view name, bool /*optional*/) { return text_of_binding(name, bindings); });
 }
 
 std::string outline_text(std::string_view text)

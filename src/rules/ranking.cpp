@@ -58,7 +58,8 @@ std::vector<std::size_t> find_causes(const std::vector<Candidate>& ranked)
 bool ranks_before(const Candidate& left, const Candidate& right)
 {
   const auto key = [](const Candidate& one) {
-    return std::tuple(one.finding.ignored.has_value(), !one.accounts_for_log, one.finding.severity, one.rule->layer);
+    return std::tuple(one.finding.ignored.has_value(), !one.accounts_for_log, one.finding.severity,
+                      one.rule->layer);
   };
   return key(left) < key(right);
 }
@@ -81,8 +82,9 @@ std::vector<Finding> rank(std::vector<Candidate> candidates)
       roots.push_back(index);
     }
   }
-  std::ranges::stable_sort(
-      roots, [&](std::size_t left, std::size_t right) { return ranks_before(candidates[left], candidates[right]); });
+  std::ranges::stable_sort(roots, [&](std::size_t left, std::size_t right) {
+    return ranks_before(candidates[left], candidates[right]);
+  });
 
   std::vector<Finding> findings;
   for (const std::size_t root : roots) {
@@ -102,7 +104,8 @@ Table findings_table(const std::vector<Candidate>& candidates)
   Table table = table_of<SeenFinding>();
   for (const Candidate& candidate : candidates) {
     Columns columns = Columns::storing(table.rows.emplace_back());
-    SeenFinding{candidate.finding.id, candidate.finding.severity, candidate.accounts_for_log}.describe(columns);
+    SeenFinding{candidate.finding.id, candidate.finding.severity, candidate.accounts_for_log}.describe(
+        columns);
   }
   return table;
 }

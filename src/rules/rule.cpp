@@ -120,7 +120,8 @@ void read_entries(RuleSet& into, const Document& file, const RuleOrigin& origin)
 
 bool matches_any(const std::vector<std::string>& patterns, std::string_view id)
 {
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_pattern(pattern, id); });
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return matches_pattern(pattern, id); });
 }
 
 bool Rule::accounts_for(const Rule& other) const

@@ -52,8 +52,8 @@ Value sql_bytes(std::string_view number)
 void add_sql_functions(sqlite3* connection)
 {
   const auto add = [&](const char* name, auto function) {
-    sqlite3_create_function(connection, name, 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr, function, nullptr,
-                            nullptr);
+    sqlite3_create_function(connection, name, 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr, function,
+                            nullptr, nullptr);
   };
   add("version", call_with_text<sql_version>);
   add("file_name", call_with_text<sql_file_name>);

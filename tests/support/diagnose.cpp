@@ -35,12 +35,14 @@ Claim claim_about(const Report& report, bool holds)
 
 Report diagnose(const Machine& machine, std::string_view target)
 {
-  return diagnose(machine, Options{.target = target.empty() ? std::nullopt : std::optional<std::string>(target)});
+  return diagnose(machine,
+                  Options{.target = target.empty() ? std::nullopt : std::optional<std::string>(target)});
 }
 
 Report diagnose(const Machine& machine, Options options)
 {
-  const Request request{.options = std::move(options), .root = machine.top(), .timeout_milliseconds = 600'000};
+  const Request request{
+      .options = std::move(options), .root = machine.top(), .timeout_milliseconds = 600'000};
   return diagnose(context_for(request), request, built_in_rules());
 }
 
