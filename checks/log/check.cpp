@@ -1,5 +1,6 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "rocm_doctor/facts/log_matches.hpp"
 
 namespace rocm_doctor {
 
@@ -8,10 +9,8 @@ Check log_check()
   return {.name = "log",
           .about = "The failing program's output",
           .scope = Scope::software,
-          .tables = {},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .tables = {table_of<LogMatch>()},
+          .collect = [](const Context& /*context*/, Facts& /*facts*/) { return Outcome::done(); }};
 }
 
 } // namespace rocm_doctor
