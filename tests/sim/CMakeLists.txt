@@ -31,6 +31,13 @@ endforeach()
 add_executable(rocm-sim)
 add_folders(rocm-sim launcher)
 target_link_libraries(rocm-sim PRIVATE sim_machine)
+# The machine's files come from the fixture that the other tests use, built again without sanitizers.
+set(core ${PROJECT_SOURCE_DIR}/src/core)
+set(borrowed ../support/gpu.cpp ../support/gpu_kfd.cpp ../support/tree.cpp ${core}/path.cpp ${core}/text.cpp)
+set_source_files_properties(${borrowed} PROPERTIES UNITY_GROUP borrowed)
+target_sources(rocm-sim PRIVATE ${borrowed} ${core}/fmt_library.cpp)
+target_include_directories(rocm-sim PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(rocm-sim PRIVATE -O0) # it runs for milliseconds
 add_dependencies(rocm-sim sim_driver)
 add_dependencies(test_support rocm-sim)
 

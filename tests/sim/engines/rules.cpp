@@ -98,7 +98,7 @@ bool caller_is_held_to_rules()
 
 void check_vram_in_use(uint64_t bytes)
 {
-  require(bytes < most_vram_bytes || !rules_are_on(), "a probe uses under 256 MiB of VRAM");
+  require(bytes < most_vram_bytes || !caller_is_held_to_rules(), "a probe uses under 256 MiB of VRAM");
 }
 
 void check_doorbell(const RingState& ring)

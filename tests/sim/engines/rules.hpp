@@ -11,8 +11,8 @@
 
 namespace rocm_doctor::sim {
 
-// False for a queue that HIP is creating: it has its own ways of being safe, such as agent-scope
-// fences with explicit flushes, and it fills in hidden arguments.
+// False where HIP creates the queue or allocates the memory: it has its own ways of being safe, such
+// as agent-scope fences with explicit flushes, and it fills in hidden arguments.
 bool caller_is_held_to_rules();
 
 void check_vram_in_use(uint64_t bytes);
