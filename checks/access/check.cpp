@@ -14,12 +14,8 @@ namespace {
 AccessSummary summarize_access(const Context& context, const Accounts& accounts)
 {
   const Host& host = context.host;
-  AccessSummary summary{.withheld_gpus = static_cast<int>(withheld_kfd_nodes(host).size())};
-  if (host.exists("/sys/class/kfd/kfd") || host.exists("/sys/devices/virtual/kfd/kfd")) {
-    summary.kfd_running = true;
-  } else if (host.is_absent("/sys/class/kfd/kfd")) {
-    summary.kfd_running = false;
-  }
+  AccessSummary summary{.render_nodes = static_cast<int>(host.glob("/dev/dri/renderD*").size()),
+                        .withheld_gpus = static_cast<int>(withheld_kfd_nodes(host).size())};
   for (const char* name : {"video", "render"}) {
     if (accounts.group_named(name) != nullptr) {
       summary.gpu_group = name;
@@ -36,6 +32,10 @@ Outcome collect_access(const Context& context, Facts& facts)
   const auto system = facts.only<System>();
   if (system.wsl) {
     return Outcome::not_applicable("WSL reaches the GPU through /dev/dxg");
+  }
+  // A snapshot of a machine often has only the mount point.
+  if (const auto entries = context.host.list("/dev"); !context.host.is_live() && (!entries || entries->empty())) {
+    return Outcome::not_applicable("this root has no device nodes");
   }
   const NodeJudge judge(context.host, context.subject, system);
   std::vector<DeviceNode> nodes = {judge.judge("/dev/kfd")};

@@ -116,4 +116,15 @@ DeviceChoice choose_as_hip(std::string_view list, const std::vector<std::string>
   return choice;
 }
 
+std::string tidied_list(std::string_view list, const std::vector<std::string>& uuids)
+{
+  std::vector<std::string> places;
+  for (const std::string& entry : list_entries(without_double_quotes(list))) {
+    for (const int place : choose_as_rocr(entry, uuids).places) {
+      add_once(places, std::to_string(place));
+    }
+  }
+  return join(places, ",");
+}
+
 } // namespace rocm_doctor

@@ -17,4 +17,7 @@ struct DeviceChoice {
 DeviceChoice choose_as_rocr(std::string_view list, const std::vector<std::string>& uuids);
 DeviceChoice choose_as_hip(std::string_view list, const std::vector<std::string>& uuids);
 
+// The same list as its author meant it: plain numbers, without the entries that name no GPU.
+std::string tidied_list(std::string_view list, const std::vector<std::string>& uuids);
+
 } // namespace rocm_doctor

@@ -1,6 +1,6 @@
 #include "checks/environment/views.hpp"
 
-#include "checks/environment/device_lists.hpp"
+#include "checks/environment/filters.hpp"
 #include "checks/environment/overrides.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -9,9 +9,6 @@
 
 namespace rocm_doctor {
 namespace {
-
-// Positions in the offer's list, in the order in which one layer numbers them.
-using Lineup = std::vector<std::size_t>;
 
 // The runtime passes over a render node that is absent or behind the device cgroup. Any other refusal
 // of any one node ends its start-up.
@@ -61,29 +58,51 @@ std::string override_that_reaches(const GpuView& view, const Environment& enviro
   return view.runtime_node && environment.get(for_node) ? for_node : std::string(override_variable);
 }
 
+// The value for the first of these substitutes that all of the targets can run.
+std::optional<std::string> safe_value_among(const std::vector<std::string>& substitutes,
+                                            const std::vector<std::string>& targets)
+{
+  for (const std::string& substitute : substitutes) {
+    const auto runs_it = [&](const std::string& gfx) {
+      return gfx == substitute || override_fit(gfx, substitute) == OverrideFit::safe;
+    };
+    if (std::ranges::all_of(targets, runs_it)) {
+      return override_value(substitute);
+    }
+  }
+  return std::nullopt;
+}
+
 // Sets the target of each GPU that this variable reaches.
 Override apply_override(const Environment::Variable& variable, const KernelOffer& offer,
                         const Environment& environment, std::vector<GpuView>& views)
 {
   Override row{.variable = variable.name, .gfx = overridden_target(variable.value)};
-  std::optional<std::string> intended = row.gfx ? std::nullopt : intended_target(variable.value);
+  std::vector<std::string> reached;
   for (std::size_t position = 0; position < views.size(); ++position) {
     GpuView& view = views[position];
     if (override_that_reaches(view, environment) != variable.name) {
       continue;
     }
-    const std::string gfx = offer.gpus[position].gfx.value_or("");
+    reached.push_back(offer.gpus[position].gfx.value_or(""));
     row.reaches_a_gpu = row.reaches_a_gpu || view.runtime_node.has_value();
     // The runtime takes 0.0.0 for no override.
     if (row.gfx && row.gfx != "gfx000") {
       view.runs_as = row.gfx;
       view.overridden_by = variable.name;
-      view.override_fit = override_fit(gfx, *row.gfx);
-    } else if (intended && override_fit(gfx, *intended) != OverrideFit::safe) {
-      intended.reset();
+      view.override_fit = override_fit(reached.back(), *row.gfx);
     }
   }
-  row.meant = intended ? override_value(*intended) : std::nullopt;
+  if (reached.empty()) {
+    return row;
+  }
+  if (const auto intended = intended_target(variable.value); intended && !row.gfx && intended != reached.front()) {
+    row.meant = safe_value_among({*intended}, reached);
+  }
+  // Packages ship a family's earlier targets, so only those are worth an override.
+  std::vector<std::string> substitutes = substitutes_for(reached.front(), OverrideFit::safe);
+  std::erase_if(substitutes, [&](const std::string& gfx) { return gfx > reached.front(); });
+  row.safe_value = safe_value_among(substitutes, reached);
   return row;
 }
 
@@ -115,72 +134,6 @@ std::optional<bool> xnack_mode(const KernelOffer& offer, const Lineup& opened, c
 bool has_xnack_modes(std::string_view gfx)
 {
   return matches_pattern("gfx9??", gfx) || gfx.starts_with("gfx101") || gfx.starts_with("gfx125");
-}
-
-std::vector<std::string> uuids_of(const KernelOffer& offer, const Lineup& lineup)
-{
-  std::vector<std::string> uuids;
-  for (const std::size_t position : lineup) {
-    uuids.push_back(offer.gpus[position].uuid.value_or(""));
-  }
-  return uuids;
-}
-
-DeviceFilter filter_row(std::string_view variable, const Lineup& offered, const DeviceChoice& choice)
-{
-  return {.variable = std::string(variable),
-          .offered = static_cast<int>(offered.size()),
-          .kept = static_cast<int>(choice.places.size()),
-          .fault = choice.fault,
-          .entry = choice.entry};
-}
-
-Lineup apply_filter(std::string_view variable, const Lineup& offered, const DeviceChoice& choice,
-                    ProcessView& view)
-{
-  view.filters.push_back(filter_row(variable, offered, choice));
-  for (const std::size_t position : offered) {
-    view.gpus[position].hidden_by = variable;
-  }
-  Lineup kept;
-  for (const int place : choice.places) {
-    kept.push_back(offered[place]);
-    view.gpus[kept.back()].hidden_by.reset();
-  }
-  return kept;
-}
-
-Lineup filter_as_rocr(const KernelOffer& offer, const Lineup& opened, const Environment& environment,
-                      ProcessView& view)
-{
-  const std::optional<std::string> list = environment.get("ROCR_VISIBLE_DEVICES");
-  return list ? apply_filter("ROCR_VISIBLE_DEVICES", opened, choose_as_rocr(*list, uuids_of(offer, opened)),
-                             view)
-              : opened;
-}
-
-Lineup filter_as_hip(const KernelOffer& offer, const Lineup& agents, const Environment& environment,
-                     ProcessView& view)
-{
-  std::optional<DeviceChoice> obeyed;
-  Lineup devices = agents;
-  for (const char* variable : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
-    const std::optional<std::string> list = environment.get(variable);
-    // HIP strips the quotes, and takes what is left for an unset variable.
-    if (!list || trim(*list) == "\"\"") {
-      continue;
-    }
-    const DeviceChoice choice = choose_as_hip(*list, uuids_of(offer, agents));
-    if (obeyed) {
-      DeviceFilter& row = view.filters.emplace_back(filter_row(variable, agents, choice));
-      row.obeyed = false;
-      row.same_as_obeyed = choice.places == obeyed->places;
-    } else {
-      devices = apply_filter(variable, agents, choice, view);
-      obeyed = choice;
-    }
-  }
-  return devices;
 }
 
 void number_gpus(const Lineup& lineup, std::optional<int> GpuView::* index, std::vector<GpuView>& views)
@@ -219,9 +172,9 @@ ProcessView view_of_process(const KernelOffer& offer, const Environment& environ
     return view;
   }
 
-  lineup = offer.imagined ? lineup : filter_as_rocr(offer, lineup, environment, view);
+  lineup = offer.imagined ? lineup : filter_as_rocr(offer.gpus, lineup, environment, view);
   number_gpus(lineup, &GpuView::rocr_index, view.gpus);
-  lineup = offer.imagined ? lineup : filter_as_hip(offer, lineup, environment, view);
+  lineup = offer.imagined ? lineup : filter_as_hip(offer.gpus, lineup, environment, view);
   number_gpus(lineup, &GpuView::hip_index, view.gpus);
   return view;
 }

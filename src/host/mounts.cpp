@@ -7,10 +7,18 @@
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
+#include <algorithm>
+
 namespace rocm_doctor {
 namespace {
 
-std::optional<Mount> parse_mount(std::string_view line)
+struct MountEntry {
+  std::string id;
+  std::string parent;
+  Mount mount;
+};
+
+std::optional<MountEntry> parse_mount(std::string_view line)
 {
   const std::vector<std::string> mount_fields = split_words(before(line, " - "));
   const std::vector<std::string> superblock_fields = split_words(after(line, " - "));
@@ -28,7 +36,7 @@ std::optional<Mount> parse_mount(std::string_view line)
       mount.size_bytes = *kibibytes << 10U;
     }
   }
-  return mount;
+  return MountEntry{mount_fields[0], mount_fields[1], std::move(mount)};
 }
 
 } // namespace
@@ -36,15 +44,21 @@ std::optional<Mount> parse_mount(std::string_view line)
 std::optional<Mount> mount_holding(const Host& host, const Subject& subject, const std::string& path)
 {
   const std::string real = host.real_path(path).value_or(path);
-  std::optional<Mount> holder;
+  std::vector<MountEntry> entries;
   for (const std::string& line : split_lines(host.read(subject.proc_folder + "/mountinfo").value_or(""))) {
-    std::optional<Mount> mount = parse_mount(line);
-    // Of two on one point, the later covers the earlier.
-    if (mount && is_inside(real, mount->point) && (!holder || mount->point.size() >= holder->point.size())) {
-      holder = std::move(mount);
+    if (std::optional<MountEntry> entry = parse_mount(line); entry && is_inside(real, entry->mount.point)) {
+      entries.push_back(std::move(*entry));
     }
   }
-  return holder;
+  std::ranges::stable_sort(entries, {}, [](const MountEntry& entry) { return entry.mount.point.size(); });
+  // A mount that does not stand on the one before it has been covered by that one.
+  const MountEntry* holder = nullptr;
+  for (const MountEntry& entry : entries) {
+    if (holder == nullptr || entry.parent == holder->id) {
+      holder = &entry;
+    }
+  }
+  return holder == nullptr ? std::nullopt : std::optional(holder->mount);
 }
 
 } // namespace rocm_doctor

@@ -52,14 +52,14 @@ struct AccessSummary {
   static constexpr std::string_view table = "access";
   static constexpr std::string_view about = "What else decides whether the GPUs can be used. One row.";
 
-  std::optional<bool> kfd_running;
+  int render_nodes = 0;
   int withheld_gpus = 0;
   std::optional<std::string> gpu_group;
   std::optional<std::int64_t> shared_memory_bytes;
 
   void describe(Columns& column)
   {
-    column("kfd_running", kfd_running, "Whether the kernel has the driver behind /dev/kfd");
+    column("render_nodes", render_nodes, "How many /dev/dri holds, of any maker's GPUs");
     column("withheld_gpus", withheld_gpus, "KFD nodes that the device cgroup keeps from this process");
     column("gpu_group", gpu_group, "The group that this machine has for GPU users: `render`, else `video`");
     column("shared_memory_bytes", shared_memory_bytes, "The size of /dev/shm, where one was set");

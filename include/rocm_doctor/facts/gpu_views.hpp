@@ -60,6 +60,7 @@ struct DeviceFilter {
   ListFault fault = ListFault::none;
   std::optional<std::string> entry;
   bool same_as_obeyed = true;
+  std::string tidied;
 
   void describe(Columns& column)
   {
@@ -70,6 +71,7 @@ struct DeviceFilter {
     column("fault", fault, "Why the list ends early");
     column("entry", entry, "The entry at which it ends");
     column("same_as_obeyed", same_as_obeyed, "Whether it picks the same GPUs as the variable that is obeyed");
+    column("tidied", tidied, "The GPUs that its entries name, as a list without faults");
   }
 };
 
@@ -81,6 +83,7 @@ struct Override {
   std::optional<std::string> gfx;
   bool reaches_a_gpu = false;
   std::optional<std::string> meant;
+  std::optional<std::string> safe_value;
 
   void describe(Columns& column)
   {
@@ -89,6 +92,7 @@ struct Override {
     column("reaches_a_gpu", reaches_a_gpu, "Whether the runtime reads it for some GPU");
     column("meant", meant,
            "For a malformed one, its right spelling, if the GPUs that it reaches can run that");
+    column("safe_value", safe_value, "A value that every GPU that it reaches can run");
   }
 };
 
