@@ -34,7 +34,8 @@ Outcome collect_access(const Context& context, Facts& facts)
     return Outcome::not_applicable("WSL reaches the GPU through /dev/dxg");
   }
   // A snapshot of a machine often has only the mount point.
-  if (const auto entries = context.host.list("/dev"); !context.host.is_live() && (!entries || entries->empty())) {
+  if (const auto entries = context.host.list("/dev");
+      !context.host.is_live() && (!entries || entries->empty())) {
     return Outcome::not_applicable("this root has no device nodes");
   }
   const NodeJudge judge(context.host, context.subject, system);

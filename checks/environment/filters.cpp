@@ -15,8 +15,8 @@ std::vector<std::string> uuids_of(const std::vector<Gpu>& gpus, const Lineup& li
   return uuids;
 }
 
-DeviceFilter filter_row(std::string_view variable, std::string_view list, const std::vector<std::string>& uuids,
-                        const DeviceChoice& choice)
+DeviceFilter filter_row(std::string_view variable, std::string_view list,
+                        const std::vector<std::string>& uuids, const DeviceChoice& choice)
 {
   return {.variable = std::string(variable),
           .offered = static_cast<int>(uuids.size()),
@@ -42,7 +42,8 @@ Lineup keep_chosen(std::string_view variable, const Lineup& offered, const Devic
 
 } // namespace
 
-Lineup filter_as_rocr(const std::vector<Gpu>& gpus, const Lineup& offered, const Environment& environment, ProcessView& view)
+Lineup filter_as_rocr(const std::vector<Gpu>& gpus, const Lineup& offered, const Environment& environment,
+                      ProcessView& view)
 {
   constexpr std::string_view variable = "ROCR_VISIBLE_DEVICES";
   const std::optional<std::string> list = environment.get(variable);
@@ -55,7 +56,8 @@ Lineup filter_as_rocr(const std::vector<Gpu>& gpus, const Lineup& offered, const
   return keep_chosen(variable, offered, choice, view.gpus);
 }
 
-Lineup filter_as_hip(const std::vector<Gpu>& gpus, const Lineup& offered, const Environment& environment, ProcessView& view)
+Lineup filter_as_hip(const std::vector<Gpu>& gpus, const Lineup& offered, const Environment& environment,
+                     ProcessView& view)
 {
   const std::vector<std::string> uuids = uuids_of(gpus, offered);
   std::optional<DeviceChoice> obeyed;

@@ -96,7 +96,8 @@ Override apply_override(const Environment::Variable& variable, const KernelOffer
   if (reached.empty()) {
     return row;
   }
-  if (const auto intended = intended_target(variable.value); intended && !row.gfx && intended != reached.front()) {
+  if (const auto intended = intended_target(variable.value);
+      intended && !row.gfx && intended != reached.front()) {
     row.meant = safe_value_among({*intended}, reached);
   }
   // Packages ship a family's earlier targets, so only those are worth an override.
