@@ -74,8 +74,10 @@ def ratio_goal(subject: str, ours: Timing, peer_name: str, peer: Timing, at_most
     ratio = ours.seconds / peer.seconds
     times = f"{ours.seconds * 1000:.1f} ms, {peer_name} {peer.seconds * 1000:.1f} ms"
     if at_most < 1:
-        return goal(subject, f"{times}: {1 / ratio:.1f} times faster (goal {1 / at_most:g})", ratio <= at_most)
-    return goal(subject, f"{times}: {ratio:.2f} times as long (goal {at_most:g})", ratio <= at_most)
+        verdict = f"{1 / ratio:.1f} times faster (goal {1 / at_most:g})"
+    else:
+        verdict = f"{ratio:.2f} times as long (goal {at_most:g})"
+    return goal(subject, f"{times}: {verdict}", ratio <= at_most)
 
 
 def memory_goal(subject: str, ours: Timing, under_mb: float) -> bool:

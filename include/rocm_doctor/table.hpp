@@ -69,4 +69,7 @@ struct Table {
 
 std::string_view name_of(Type type);
 
+// Whether a table or a column from outside may have this name: a-z, then also 0-9 and _.
+bool is_plain_name(std::string_view name);
+
 } // namespace rocm_doctor

@@ -1,6 +1,5 @@
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
-#include "diagnosis/catalog.hpp"
 #include "diagnosis/diagnose.hpp"
 
 namespace rocm_doctor {
@@ -8,7 +7,7 @@ namespace {
 
 int check(const Arguments& arguments)
 {
-  const RuleSet& rules = built_in_rules();
+  const RuleSet rules = rules_from(arguments);
   const OutputPlan plan = plan_output(arguments);
   Request request = request_from(arguments, rules);
   if (!arguments.words.empty()) {

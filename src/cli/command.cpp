@@ -10,8 +10,10 @@ std::vector<Command> all_commands()
   return {
       check_command(),
       explain_command(),
+      replay_command(),
       rules_command(),
       query_command(),
+      schema_command(),
   };
   // clang-format on
 }

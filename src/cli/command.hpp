@@ -26,6 +26,7 @@ struct Arguments {
   struct Given {
     std::string flag;
     std::string value;
+    std::string reason; // why a config file ignores this rule
   };
 
   std::vector<Given> flags;
@@ -58,7 +59,9 @@ struct Command {
 Command check_command();
 Command explain_command();
 Command query_command();
+Command replay_command();
 Command rules_command();
+Command schema_command();
 
 // The first is the default.
 std::vector<Command> all_commands();

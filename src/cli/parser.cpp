@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/config.hpp"
 #include "host/streams.hpp"
 #include "rocm_doctor/report.hpp"
 #include "rocm_doctor/text.hpp"
@@ -94,7 +95,7 @@ int parse_and_run(const Command& command, std::vector<std::string> rest, std::ve
   if (arguments.words.size() > command.max_words) {
     throw BadInput("one argument too many: " + arguments.words.back() + hint);
   }
-  return command.run(arguments);
+  return command.run(with_config(std::move(arguments), command));
 }
 
 } // namespace

@@ -1,8 +1,8 @@
+#include "cli/saved.hpp"
 #include "cli/settings.hpp"
 #include "cli/terminal.hpp"
 #include "diagnosis/catalog.hpp"
 #include "diagnosis/diagnose.hpp"
-#include "host/streams.hpp"
 #include "report/json_report.hpp"
 #include "report/text_report.hpp"
 #include "rules/database.hpp"
@@ -14,29 +14,39 @@ template <class T>
 T answer_or_complain(Result<T> answer)
 {
   if (!answer) {
-    throw BadInput("query: " + answer.error().detail +
-                   " (`rocm-doctor schema --format markdown` lists the tables)");
+    throw BadInput("query: " + answer.error().detail + " (`rocm-doctor schema --format markdown` lists the tables)");
   }
   return std::move(*answer);
 }
 
+Facts facts_to_query(const Arguments& arguments)
+{
+  const RuleSet rules = rules_from(arguments);
+  const std::string subject = arguments.words.size() > 1 ? arguments.words.back() : "";
+  if (arguments.has("report") || subject == "-" || subject.ends_with(".json") || subject.ends_with(".md")) {
+    return required(load_report(arguments.value("report").value_or(subject), schema_for(rules))).facts;
+  }
+  Request request = request_from(arguments, rules);
+  request.options.target = subject.empty() ? std::nullopt : std::optional(subject);
+  if (request.plugins.empty() && request.site_plugins.empty()) {
+    // A typing error should not cost a whole run.
+    answer_or_complain(Database(schema_for(rules)).inspect(arguments.words.front()));
+  }
+  return diagnose(context_for(request), request, rules).facts;
+}
+
 int query(const Arguments& arguments)
 {
-  const std::string& sql = arguments.words.front();
-  const QueryShape shape = answer_or_complain(Database(built_in_schema()).inspect(sql));
-  Request request = request_from(arguments, built_in_rules());
-  if (arguments.words.size() > 1) {
-    request.options.target = arguments.words.back();
-  }
-  const Facts facts = diagnose(context_for(request), request, built_in_rules()).facts;
+  const Facts facts = facts_to_query(arguments);
   end_progress_line();
-
-  const Table answer = answer_or_complain(Database(facts).query(sql));
+  Database database(facts);
+  const Table answer = answer_or_complain(database.query(arguments.words.front()));
   Screen screen(style_of(Stream::output));
   show_table(screen, answer);
   print(arguments.has("json") ? to_json(rows_document(answer, true), 1) + "\n" : screen.text());
+
   int status = exit_healthy;
-  for (const std::string& table : shape.tables) {
+  for (const QueryShape shape = *database.inspect(arguments.words.front()); const std::string& table : shape.tables) {
     if (facts.coverage_of(table) == Coverage::unfilled) {
       write_standard_error("rocm-doctor: " + table + " was not filled, so its being empty means nothing\n");
       status = exit_unknown;
@@ -52,11 +62,13 @@ Command query_command()
   return {.name = "query",
           .about = "Ask the facts a question in SQL",
           .words = "SQL",
-          .about_words = "One SELECT; a target may follow it",
+          .about_words = "One SELECT; a target or a report.json may follow",
           .min_words = 1,
           .max_words = 2,
-          .flags = flags_of(
-              {subject_flags(), examination_flags(), {{.name = "json", .about = "Print the rows as JSON"}}}),
+          .flags = flags_of({{{.name = "report", .value = "FILE", .about = "Ask a saved report, not this machine"},
+                              {.name = "json", .about = "Print the rows as JSON"}},
+                             subject_flags(),
+                             examination_flags()}),
           .run = query};
 }
 

@@ -1,6 +1,5 @@
-#include "cli/command.hpp"
+#include "cli/settings.hpp"
 #include "cli/terminal.hpp"
-#include "diagnosis/catalog.hpp"
 #include "rules/manual.hpp"
 
 #include <algorithm>
@@ -42,7 +41,10 @@ std::string rules_as_text(const std::vector<const Rule*>& rules)
 
 int list_rules(const Arguments& arguments)
 {
-  const RuleSet& rules = built_in_rules();
+  const RuleSet rules = rules_from(arguments);
+  if (!rules.refused.empty()) {
+    throw BadInput(rules.refused.front());
+  }
   const std::string format = arguments.has("json") ? "json" : arguments.value("format").value_or("text");
   if (format == "markdown") {
     print(rules_page(rules));
@@ -64,7 +66,7 @@ Command rules_command()
                      .value = "FORMAT",
                      .about = "text, json or markdown",
                      .choices = {"text", "json", "markdown"}},
-                    {.name = "json", .about = "The same as --format json"}},
+                    {.name = "json", .about = "The same as --format json"}, rules_flag()},
           .run = list_rules};
 }
 

@@ -2,8 +2,10 @@
 
 #include "checks/checks.hpp"
 #include "checks/gpus/chips.hpp"
+#include "cli/config.hpp"
 #include "cli/output.hpp"
 #include "cli/terminal.hpp"
+#include "diagnosis/rule_folders.hpp"
 #include "report/summary.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -22,6 +24,7 @@ std::vector<std::string> check_names()
   for (const Check& check : all_checks()) {
     names.push_back(check.name);
   }
+  names.emplace_back("plugins");
   return names;
 }
 
@@ -79,11 +82,15 @@ std::int64_t timeout_named_by(const Arguments& arguments)
 std::vector<IgnoredRule> rules_ignored_by(const Arguments& arguments, const RuleSet& rules)
 {
   std::vector<IgnoredRule> ignored;
-  for (const std::string& id : arguments.items("ignore")) {
-    if (std::ranges::none_of(rules.rules, [&](const Rule& rule) { return matches_pattern(id, rule.id); })) {
-      throw BadInput(fmt::format("--ignore: there is no rule '{}'; `rocm-doctor rules` lists them", id));
+  for (const auto& [flag, ids, reason] : arguments.flags) {
+    for (const std::string& id : flag == "ignore" ? split(ids, ',') : std::vector<std::string>{}) {
+      // One config file may serve several releases, of which the older lack a rule.
+      if (reason.empty() &&
+          std::ranges::none_of(rules.rules, [&](const Rule& rule) { return matches_pattern(id, rule.id); })) {
+        throw BadInput(fmt::format("--ignore: there is no rule '{}'; `rocm-doctor rules` lists them", id));
+      }
+      ignored.push_back({id, reason.empty() ? "--ignore" : reason});
     }
-    ignored.push_back({id, "--ignore"});
   }
   return ignored;
 }
@@ -144,6 +151,9 @@ std::vector<Flag> examination_flags()
        .repeats = true},
       {.name = "force-probe", .about = "Probe also a GPU that is busy or unsafe to probe"},
       {.name = "label", .value = "NAME", .about = "Name this machine in the report, on purpose"},
+      {.name = "config", .value = "FILE", .about = "Take settings from FILE, and from no other", .repeats = true},
+      rules_flag(),
+      {.name = "plugin", .value = "FILE", .about = "Run this program, which prints more facts", .repeats = true},
   };
 }
 
@@ -160,6 +170,26 @@ std::vector<Flag> policy_flags()
        .repeats = true},
       {.name = "expect-gpus", .value = "N", .about = "Fewer usable GPUs than this are a problem"},
   };
+}
+
+Flag rules_flag()
+{
+  return {.name = "rules", .value = "DIR", .about = "Add the rule files of this folder", .repeats = true};
+}
+
+RuleSet rules_from(const Arguments& arguments)
+{
+  std::vector<std::string> folders;
+  for (const std::string& folder : config_folders()) {
+    if (Host::live().is_folder(folder + "/rules.d")) {
+      folders.push_back(folder + "/rules.d");
+    }
+  }
+  for (const std::string& folder : arguments.values("rules")) {
+    required(Host::live().list(folder));
+    add_once(folders, folder);
+  }
+  return with_rule_folders(folders);
 }
 
 std::vector<Flag> flags_of(std::initializer_list<std::vector<Flag>> groups)
@@ -192,6 +222,8 @@ Request request_from(const Arguments& arguments, const RuleSet& rules)
                       .label = arguments.value("label")},
           .ignored = rules_ignored_by(arguments, rules),
           .root = arguments.value("root"),
+          .plugins = arguments.values("plugin"),
+          .site_plugins = Host::live().glob("/etc/rocm-doctor/checks.d/*"),
           .timeout_milliseconds = timeout_named_by(arguments),
           .show_progress = show_progress_line,
           .before_probes = show_static_findings};

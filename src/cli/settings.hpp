@@ -15,7 +15,13 @@ std::vector<Flag> examination_flags();
 // What counts as a problem: --fail-on, --ignore and --expect-gpus.
 std::vector<Flag> policy_flags();
 
+// --rules, for the commands that take none of the above.
+Flag rules_flag();
+
 std::vector<Flag> flags_of(std::initializer_list<std::vector<Flag>> groups);
+
+// The built-in rules, those of rules.d in the config folders, and those of --rules.
+RuleSet rules_from(const Arguments& arguments);
 
 // Throws BadInput, with one clear line, for a value that makes no sense. The target is left to the caller.
 Request request_from(const Arguments& arguments, const RuleSet& rules);

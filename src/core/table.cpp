@@ -53,6 +53,12 @@ std::string_view name_of(Type type)
   return nth_word("null boolean integer real text", static_cast<int>(type));
 }
 
+bool is_plain_name(std::string_view name)
+{
+  return name.size() <= 64 && matches_pattern("[a-z]*", name) && !name.starts_with("sqlite_") &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;
+}
+
 std::string_view nth_word(std::string_view words, int position)
 {
   for (; position > 0; --position) {

@@ -41,6 +41,15 @@ Facts built_in_schema()
   return facts;
 }
 
+Facts schema_for(const RuleSet& rules)
+{
+  Facts facts = built_in_schema();
+  for (const Table& table : rules.tables) {
+    facts.declare(table);
+  }
+  return facts;
+}
+
 const RuleSet& built_in_rules()
 {
   static const RuleSet rules = read_built_in_rules();

@@ -15,7 +15,7 @@ constexpr std::size_t max_trials = 4;
 
 Report examine_and_judge(Context context, const Request& request, const RuleSet& rules)
 {
-  Examination examination = begin_examination(context, request);
+  Examination examination = begin_examination(context, request, rules);
   for (const Check& check : all_checks()) {
     if (check.scope == Scope::probe && !reason_to_leave_out(check, context)) {
       const Report so_far = judge(examination.facts, examination.checks, rules);

@@ -56,9 +56,9 @@ Outcome collect_in_time(const Check& check, const Context& context, Facts& facts
 
 } // namespace
 
-Examination begin_examination(const Context& context, const Request& request)
+Examination begin_examination(const Context& context, const Request& request, const RuleSet& rules)
 {
-  Examination examination{.facts = built_in_schema()};
+  Examination examination{.facts = schema_for(rules)};
   examination.facts.set_coverage(Options::table, Coverage::complete);
   examination.facts.set_coverage(IgnoredRule::table, Coverage::complete);
   examination.facts.add(context.options);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnosis/request.hpp"
+#include "rules/rule.hpp"
 
 namespace rocm_doctor {
 
@@ -11,7 +12,7 @@ struct Examination {
 };
 
 // Holds only the options.
-Examination begin_examination(const Context& context, const Request& request);
+Examination begin_examination(const Context& context, const Request& request, const RuleSet& rules);
 
 // Why the options or the machine leave this check out, if they do.
 std::optional<Outcome> reason_to_leave_out(const Check& check, const Context& context);

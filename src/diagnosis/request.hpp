@@ -10,6 +10,8 @@ struct Request {
   Options options;
   std::vector<IgnoredRule> ignored;
   std::optional<std::string> root;
+  std::vector<std::string> plugins;      // executables that the user named
+  std::vector<std::string> site_plugins; // and those of /etc/rocm-doctor/checks.d
   std::int64_t timeout_milliseconds = 60'000;
 
   void (*show_progress)(std::string_view activity) = [](std::string_view /*activity*/) {};

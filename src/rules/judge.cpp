@@ -13,6 +13,11 @@ namespace {
 
 constexpr std::string_view rules_record = "rules";
 
+CheckRecord rules_gap(std::string reason)
+{
+  return {.name = std::string(rules_record), .outcome = Outcome::partial(std::move(reason))};
+}
+
 // The tables that have a NULL in a column which the rule needs, without those rows.
 std::vector<Table> without_unknown_rows(const Rule& rule, const Facts& facts)
 {
@@ -93,9 +98,7 @@ private:
       database_.load(*facts_.find(table.name));
     }
     if (!result) {
-      Outcome outcome = Outcome::partial(rule.id + ": " + result.error().detail);
-      outcome.excused = rule.origin.check.empty();
-      report.checks.push_back({.name = std::string(rules_record), .outcome = std::move(outcome)});
+      report.checks.push_back(rules_gap(rule.id + ": " + result.error().detail));
       return false;
     }
     result->rows.resize(std::min(result->rows.size(), max_findings_of_a_rule));
@@ -167,6 +170,7 @@ Report judge(Facts facts, std::vector<CheckRecord> checks, const RuleSet& rules)
 {
   // A rule that failed in an earlier judgement of these facts gets a new try.
   std::erase_if(checks, [](const CheckRecord& check) { return check.name == rules_record; });
+  std::ranges::transform(rules.refused, std::back_inserter(checks), rules_gap);
   Report report{.checks = std::move(checks), .facts = std::move(facts)};
   Judge(report.facts, rules).run(report);
   report.verdict = verdict_of(report, report.facts.only<Options>().fail_on);

@@ -89,9 +89,26 @@ Rule read_rule(const Document& entry, const Document& file, const RuleOrigin& or
   return rule;
 }
 
+Table read_table(const Document& entry)
+{
+  entry.allow_only({"about", "columns"});
+  Table table{.name = entry.key(), .about = read_prose(entry["about"])};
+  for (const Document& column : entry.at("columns").members()) {
+    const std::optional<int> type = position_of_word("boolean integer real text", column.text());
+    if (!type || !is_plain_name(column.key())) {
+      column.reject("must be a name in lower case, set to boolean, integer, real or text");
+    }
+    table.columns.push_back({.name = column.key(), .type = static_cast<Type>(*type + 1), .about = "declared"});
+  }
+  if (!is_plain_name(table.name) || table.columns.empty()) {
+    entry.reject("must be a name in lower case, with at least one column");
+  }
+  return table;
+}
+
 void read_entries(RuleSet& into, const Document& file, const RuleOrigin& origin)
 {
-  file.allow_only({"layer", "rule", "snippet", "line"});
+  file.allow_only({"layer", "rule", "snippet", "line", "table"});
   for (const Document& entry : file["rule"].items()) {
     try {
       into.rules.push_back(read_rule(entry, file, origin));
@@ -99,6 +116,9 @@ void read_entries(RuleSet& into, const Document& file, const RuleOrigin& origin)
       const bool has_id = entry.is_map() && entry["id"].is_text();
       throw BadInput(fmt::format("rule {}: {}", has_id ? entry["id"].text() : "without an id", error.what()));
     }
+  }
+  for (const Document& entry : file["table"].members()) {
+    into.tables.push_back(read_table(entry));
   }
   for (const Document& snippet : file["snippet"].members()) {
     snippet.allow_only({"other", "debian", "fedora", "suse", "arch", "gentoo", "nixos"});

@@ -90,6 +90,8 @@ struct RuleSet {
   std::vector<Rule> rules;
   std::vector<Snippet> snippets;
   std::vector<LineRule> lines;
+  std::vector<Table> tables;        // declared for plug-ins to fill
+  std::vector<std::string> refused; // why a plug-in's rule file was left out
 
   const Rule* find(std::string_view id) const;
 };

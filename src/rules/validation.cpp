@@ -90,7 +90,9 @@ void validate(RuleSet& rules, const Facts& schema)
   database.load(findings_table({}));
   for (Rule& rule : rules.rules) {
     try {
-      validate_rule(rule, rules, schema, database);
+      if (rule.columns.empty()) {
+        validate_rule(rule, rules, schema, database);
+      }
     } catch (const BadInput& error) {
       throw BadInput(fmt::format("{}: rule {}: {}", rule.origin.file, rule.id, error.what()));
     }

@@ -5,7 +5,7 @@
 
 namespace rocm_doctor {
 
-// Holds every rule against the tables of `schema`, and notes what each one reads and returns.
+// Holds every new rule against the tables of `schema`, and notes what each one reads and returns.
 // Throws BadInput, naming the file and the rule, for an unknown table, column, placeholder or id.
 void validate(RuleSet& rules, const Facts& schema);
 

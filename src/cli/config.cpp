@@ -1,0 +1,120 @@
+#include "cli/config.hpp"
+
+#include "cli/output.hpp"
+#include "cli/settings.hpp"
+#include "host/streams.hpp"
+#include "host/trust.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::size_t max_config_bytes = 1U << 20U;
+
+// What describes one run, and so cannot be a site's default.
+constexpr std::string_view flags_of_one_run = "config pid unit log root json";
+
+const Flag* flag_named(const std::vector<Flag>& flags, std::string_view name)
+{
+  const auto found = std::ranges::find(flags, name, &Flag::name);
+  return found == flags.end() ? nullptr : &*found;
+}
+
+void read_ignored(Arguments& into, const Document& entries)
+{
+  for (const Document& entry : entries.items()) {
+    if (!entry.is_map()) {
+      entries.reject("needs a reason for each rule: write [[ignore]] with `id` and `reason`");
+    }
+    entry.allow_only({"id", "reason"});
+    if (trim(entry.at("reason").text()).empty()) {
+      entry["reason"].reject("must not be empty");
+    }
+    into.flags.push_back({.flag = "ignore", .value = entry.at("id").text(), .reason = entry["reason"].text()});
+  }
+}
+
+void read_setting(Arguments& into, const Document& setting, const Flag& flag, const std::string& folder)
+{
+  if (flag.value.empty()) {
+    if (setting.flag()) {
+      into.flags.push_back({.flag = flag.name});
+    }
+    return;
+  }
+  for (const Document& item : flag.repeats && setting.is_list() ? setting.items() : std::vector{setting}) {
+    const bool is_path = flag.name == "rules" || flag.name == "plugin";
+    into.flags.push_back({.flag = flag.name, .value = is_path ? join_path(folder, item.text()) : item.value().to_string()});
+  }
+}
+
+Arguments read_config(const std::string& file)
+{
+  const std::string text = required(read_input(file, max_config_bytes));
+  const std::vector<Flag> known = check_command().flags;
+  Arguments settings;
+  try {
+    for (const Document document = required(parse_toml(text)); const Document& setting : document.members()) {
+      const Flag* flag = flag_named(known, replace_all(setting.key(), "_", "-"));
+      if (flag == nullptr || position_of_word(flags_of_one_run, flag->name)) {
+        setting.reject("is not a setting");
+      }
+      flag->name == "ignore" ? read_ignored(settings, setting) : read_setting(settings, setting, *flag, parent_of(file));
+    }
+    // Judged here, where a wrong value can still be told with its file.
+    request_from(settings, {});
+    choice_of<Format>("format", settings.value("format").value_or("text"));
+  } catch (const BadInput& error) {
+    throw BadInput(file + ": " + error.what());
+  }
+  return settings;
+}
+
+std::vector<std::string> usual_config_files()
+{
+  std::vector<std::string> files;
+  for (const std::string& folder : config_folders()) {
+    if (const std::string file = folder + "/config.toml"; Host::live().is_file(file)) {
+      // Under sudo -E the home folder is another user's, whose settings could make root write anywhere.
+      if (const Result<void> safe = is_safe_for_root(file); safe) {
+        files.push_back(file);
+      } else {
+        write_standard_error("rocm-doctor: " + printable(safe.error().message()) + "\n");
+      }
+    }
+  }
+  return files;
+}
+
+} // namespace
+
+std::vector<std::string> config_folders()
+{
+  const Environment environment = Environment::of_this_process();
+  std::string own = environment.get("XDG_CONFIG_HOME").value_or("");
+  own = own.starts_with('/') ? own : join_path(environment.get("HOME").value_or(""), ".config");
+  std::vector<std::string> folders = {"/etc/rocm-doctor"};
+  if (own.starts_with('/')) {
+    add_once(folders, join_path(own, "rocm-doctor"));
+  }
+  return folders;
+}
+
+Arguments with_config(Arguments arguments, const Command& command)
+{
+  if (flag_named(command.flags, "config") == nullptr) {
+    return arguments;
+  }
+  std::vector<Arguments::Given> flags;
+  for (const std::string& file : arguments.has("config") ? arguments.values("config") : usual_config_files()) {
+    std::ranges::copy_if(read_config(file).flags, std::back_inserter(flags),
+                         [&](const Arguments::Given& given) { return flag_named(command.flags, given.flag) != nullptr; });
+  }
+  arguments.flags.insert(arguments.flags.begin(), flags.begin(), flags.end());
+  return arguments;
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,55 @@
+#include "cli/output.hpp"
+#include "cli/saved.hpp"
+#include "cli/settings.hpp"
+#include "diagnosis/catalog.hpp"
+#include "rules/judge.hpp"
+
+namespace rocm_doctor {
+namespace {
+
+// The report's own policy stands, except where this call gives another.
+void apply_policy(Facts& facts, const Request& request, const Arguments& arguments)
+{
+  Options options = facts.only<Options>();
+  options.fail_on = arguments.has("fail-on") ? request.options.fail_on : options.fail_on;
+  options.expect_gpus = arguments.has("expect-gpus") ? request.options.expect_gpus : options.expect_gpus;
+  options.log = arguments.has("log") ? request.options.log : options.log;
+  facts.declare(table_of<Options>(), Coverage::complete);
+  facts.add(options);
+  facts.set_coverage(IgnoredRule::table, Coverage::complete);
+  for (const IgnoredRule& ignored : request.ignored) {
+    facts.add(ignored);
+  }
+}
+
+int replay(const Arguments& arguments)
+{
+  const RuleSet rules = rules_from(arguments);
+  const OutputPlan plan = plan_output(arguments);
+  const Request request = request_from(arguments, rules);
+  Report saved = required(load_report(arguments.words.front(), schema_for(rules)));
+  if (saved.facts.coverage<Options>() == Coverage::unfilled) {
+    throw BadInput(arguments.words.front() + ": this holds no facts of a machine; it is an answer of `explain`");
+  }
+  apply_policy(saved.facts, request, arguments);
+  return deliver(judge(std::move(saved.facts), std::move(saved.checks), rules), rules, plan);
+}
+
+} // namespace
+
+Command replay_command()
+{
+  return {.name = "replay",
+          .about = "Judge a saved report again, with today's rules",
+          .words = "REPORT",
+          .about_words = "A JSON report, a comment that holds one, or -",
+          .min_words = 1,
+          .max_words = 1,
+          .flags = flags_of({{{.name = "log", .value = "FILE", .about = "Join a log that came later with the facts"}},
+                             policy_flags(),
+                             {rules_flag()},
+                             output_flags()}),
+          .run = replay};
+}
+
+} // namespace rocm_doctor

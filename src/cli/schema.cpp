@@ -1,0 +1,30 @@
+#include "report/schema.hpp"
+
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "diagnosis/catalog.hpp"
+
+namespace rocm_doctor {
+namespace {
+
+int print_schema(const Arguments& arguments)
+{
+  const std::string format = arguments.value("format").value_or("json");
+  if (format != "json" && format != "markdown") {
+    throw BadInput("schema --format takes json or markdown, not '" + format + "'");
+  }
+  print(format == "json" ? report_schema(built_in_schema()) : facts_page(built_in_schema()));
+  return exit_healthy;
+}
+
+} // namespace
+
+Command schema_command()
+{
+  return {.name = "schema",
+          .about = "Print the JSON Schema of the report",
+          .flags = {{.name = "format", .value = "FORMAT", .about = "json, or markdown for a page on the fact tables", .choices = {"json", "markdown"}}},
+          .run = print_schema};
+}
+
+} // namespace rocm_doctor

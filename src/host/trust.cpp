@@ -1,0 +1,67 @@
+#include "host/trust.hpp"
+
+#include "rocm_doctor/path.hpp"
+
+#include <cerrno>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr int max_links_to_trust = 40;
+
+enum class Place { end_of_path, on_the_way };
+
+bool others_can_change(const FileStatus& status, Place place)
+{
+  // In a sticky folder such as /tmp others can add names, but not replace ours.
+  const bool guarded = status.type == FileType::link || status.type == FileType::character_device ||
+                       (place == Place::on_the_way && (status.mode & S_ISVTX) != 0);
+  const std::uint32_t writers = status.gid == 0 ? S_IWOTH : S_IWOTH | S_IWGRP;
+  return status.uid != 0 || (!guarded && (status.mode & writers) != 0);
+}
+
+Result<void> check_way(const Host& host, std::string path, Place place, int& links)
+{
+  for (;; path = parent_of(path), place = Place::on_the_way) {
+    const Result<FileStatus> status = host.link_status(path);
+    if (!status) {
+      return fail(status.error());
+    }
+    if (others_can_change(*status, place)) {
+      return fail(Cause::denied, "refused as root, since another user can change " + path);
+    }
+    if (status->type == FileType::link) {
+      const std::string target = join_path(parent_of(path), host.read_link(path).value_or(""));
+      Result<void> behind = ++links > max_links_to_trust ? fail_with_errno(ELOOP, path) : check_way(host, target, place, links);
+      if (!behind) {
+        return behind;
+      }
+    }
+    if (path == "/") {
+      return {};
+    }
+  }
+}
+
+} // namespace
+
+Result<void> is_safe_for_root(const std::string& path)
+{
+  if (::geteuid() != 0) {
+    return {};
+  }
+  const Host host = Host::live();
+  int links = 0;
+  const std::string whole = join_path(host.read_link("/proc/self/cwd").value_or(""), path);
+  if (!whole.starts_with('/')) {
+    return fail(Cause::denied, "refused as root: name it by its absolute path", path);
+  }
+  return check_way(host, whole, Place::end_of_path, links).map_error([&](Error error) {
+    error.path = path;
+    return error;
+  });
+}
+
+} // namespace rocm_doctor

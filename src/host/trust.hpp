@@ -1,0 +1,12 @@
+#pragma once
+
+#include "host/host.hpp"
+
+namespace rocm_doctor {
+
+// Fails as `denied`, naming the place, if a user other than root could change what this path of the live
+// machine leads to: the file, a link on the way, or a folder above either. Unless the doctor runs as
+// root, everything passes.
+Result<void> is_safe_for_root(const std::string& path);
+
+} // namespace rocm_doctor

@@ -1,0 +1,159 @@
+#include "report/saved_report.hpp"
+
+#include "report/json_report.hpp"
+#include "report/pasted.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::size_t max_tables = 256;
+constexpr std::size_t max_columns = 128;
+constexpr std::size_t max_cells_of_a_table = 1'000'000;
+
+template <NamedEnum E>
+E saved_choice(const Document& entry)
+{
+  const std::optional<E> choice = enum_named<E>(entry.text());
+  if (!choice) {
+    entry.reject("has the unknown value " + entry.text());
+  }
+  return *choice;
+}
+
+std::optional<std::string> saved_text(const Document& entry)
+{
+  return entry ? std::optional(entry.text()) : std::nullopt;
+}
+
+void require_plain_name(const std::string& name)
+{
+  if (!is_plain_name(name)) {
+    throw BadInput(fmt::format("'{}' is no name for a table or a column: use a-z, 0-9 and _", shorten(name, 60)));
+  }
+}
+
+Value fitted(const Document& cell, Column& column)
+{
+  const Value& value = cell.value();
+  // A new column takes the type of its values.
+  const bool widens = column.about.empty() && column.type == Type::integer && value.type() == Type::real;
+  if (column.type == Type::null || widens) {
+    column.type = value.type();
+  }
+  if (column.type == Type::real && value.type() == Type::integer) {
+    return Value(value.real());
+  }
+  if (!value.is_null() && value.type() != column.type) {
+    cell.reject(fmt::format("must be {}, not {}", name_of(column.type), name_of(value.type())));
+  }
+  return value;
+}
+
+std::vector<CheckRecord> saved_checks(const Document& entries)
+{
+  std::vector<CheckRecord> checks;
+  for (const Document& entry : entries.items()) {
+    checks.push_back({.name = entry.at("name").text(),
+                      .outcome = {.status = saved_choice<CheckStatus>(entry.at("status")),
+                                  .reason = entry["reason"].text_or(""),
+                                  .excused = entry["excused"].flag()},
+                      .milliseconds = std::clamp<std::int64_t>(entry["ms"].value().integer(), 0, INT32_MAX),
+                      .tables = entry["tables"].texts()});
+  }
+  return checks;
+}
+
+Facts saved_facts(const Document& tables, const std::vector<CheckRecord>& checks, Facts facts)
+{
+  if (tables.members().size() > max_tables) {
+    tables.reject(fmt::format("holds more than {} tables", max_tables));
+  }
+  for (const Document& rows : tables.members()) {
+    const Table* known = facts.find(rows.key());
+    Table table = known != nullptr ? *known : Table{.name = rows.key()};
+    add_json_rows(table, rows);
+    facts.declare(std::move(table), Coverage::complete);
+  }
+  for (const CheckRecord& check : checks) {
+    for (const std::string& table : check.tables) {
+      if (tables[table]) {
+        facts.set_coverage(table, coverage_after(check.outcome.status));
+      }
+    }
+  }
+  return facts;
+}
+
+Report to_report(const Document& document, const Facts& schema)
+{
+  Report report{.verdict = saved_choice<Verdict>(document.at("verdict")),
+                .checks = saved_checks(document.at("checks")),
+                .not_checked = document["not_checked"].texts()};
+  for (const Document& entry : document.at("findings").items()) {
+    report.findings.push_back({.id = entry.at("id").text(),
+                               .severity = saved_choice<Severity>(entry.at("severity")),
+                               .title = entry.at("title").text(),
+                               .explained_by = saved_text(entry["explained_by"]),
+                               .ignored = saved_text(entry["ignored"])});
+    for (const Document& evidence : entry["evidence"].members()) {
+      report.findings.back().evidence.push_back({evidence.key(), evidence.value()});
+    }
+  }
+  report.facts = saved_facts(document.at("facts"), report.checks, schema);
+  return report;
+}
+
+} // namespace
+
+void add_json_rows(Table& table, const Document& rows)
+{
+  require_plain_name(table.name);
+  for (const Document& cells : rows.items()) {
+    Row& row = table.rows.emplace_back(table.columns.size());
+    for (const Document& cell : cells.members()) {
+      if (!table.column_index(cell.key())) {
+        require_plain_name(cell.key());
+        table.columns.push_back({.name = cell.key(), .type = Type::null});
+        row.emplace_back();
+      }
+      const std::size_t index = *table.column_index(cell.key());
+      row[index] = fitted(cell, table.columns[index]);
+      if (table.columns.size() > max_columns) {
+        rows.reject(fmt::format("has more than {} columns", max_columns));
+      }
+    }
+    if (table.rows.size() * table.columns.size() > max_cells_of_a_table) {
+      rows.reject(fmt::format("has more than {} values", max_cells_of_a_table));
+    }
+  }
+  for (Row& row : table.rows) {
+    row.resize(table.columns.size());
+  }
+  for (Column& column : table.columns) {
+    column.type = column.type == Type::null ? Type::text : column.type;
+  }
+}
+
+Result<Report> read_saved_report(std::string_view text, const Facts& schema)
+{
+  const Result<Document> document = find_pasted_report(text);
+  if (!document) {
+    return fail(document.error());
+  }
+  try {
+    if (const std::int64_t format = document->at("format").integer(); format > report_format) {
+      return fail(Cause::malformed, fmt::format("the report has format {}, and this rocm-doctor {} reads up to format "
+                                                "{}; use a newer one",
+                                                format, tool_version(), report_format));
+    }
+    return to_report(*document, schema);
+  } catch (const BadInput& error) {
+    return fail(Cause::malformed, fmt::format("the report is damaged: {}", error.what()));
+  }
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "rocm_doctor/document.hpp"
+#include "rocm_doctor/report.hpp"
+
+namespace rocm_doctor {
+
+// A report as it was saved, from anyone. Its findings have their id, severity, title and standing, but
+// no fixes: commands come only from rules that are judged again.
+//
+// The tables take their columns from `schema`. What an older report lacks is unknown, and tables and
+// columns that the schema lacks are kept.
+Result<Report> read_saved_report(std::string_view text, const Facts& schema);
+
+// Adds a list of maps to a table as its rows, and any new key as a column. Throws BadInput for a name
+// that is not in lower case, or a value that does not fit its column.
+void add_json_rows(Table& table, const Document& rows);
+
+} // namespace rocm_doctor

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "rocm_doctor/facts.hpp"
+
+namespace rocm_doctor {
+
+// The JSON Schema of a report. It allows further keys, tables and columns, which later releases add.
+std::string report_schema(const Facts& schema);
+
+// docs/facts.md
+std::string facts_page(const Facts& schema);
+
+} // namespace rocm_doctor
