@@ -33,7 +33,8 @@ void read_ignored(Arguments& into, const Document& entries)
     if (trim(entry.at("reason").text()).empty()) {
       entry["reason"].reject("must not be empty");
     }
-    into.flags.push_back({.flag = "ignore", .value = entry.at("id").text(), .reason = entry["reason"].text()});
+    into.flags.push_back(
+        {.flag = "ignore", .value = entry.at("id").text(), .reason = entry["reason"].text()});
   }
 }
 
@@ -45,9 +46,10 @@ void read_setting(Arguments& into, const Document& setting, const Flag& flag, co
     }
     return;
   }
-  for (const Document& item : flag.repeats && setting.is_list() ? setting.items() : std::vector{setting}) {
+  for (const Document& item : flag.repeats&& setting.is_list() ? setting.items() : std::vector{setting}) {
     const bool is_path = flag.name == "rules" || flag.name == "plugin";
-    into.flags.push_back({.flag = flag.name, .value = is_path ? join_path(folder, item.text()) : item.value().to_string()});
+    into.flags.push_back(
+        {.flag = flag.name, .value = is_path ? join_path(folder, item.text()) : item.value().to_string()});
   }
 }
 
@@ -62,7 +64,8 @@ Arguments read_config(const std::string& file)
       if (flag == nullptr || position_of_word(flags_of_one_run, flag->name)) {
         setting.reject("is not a setting");
       }
-      flag->name == "ignore" ? read_ignored(settings, setting) : read_setting(settings, setting, *flag, parent_of(file));
+      flag->name == "ignore" ? read_ignored(settings, setting)
+                             : read_setting(settings, setting, *flag, parent_of(file));
     }
     // Judged here, where a wrong value can still be told with its file.
     request_from(settings, {});
@@ -109,9 +112,11 @@ Arguments with_config(Arguments arguments, const Command& command)
     return arguments;
   }
   std::vector<Arguments::Given> flags;
-  for (const std::string& file : arguments.has("config") ? arguments.values("config") : usual_config_files()) {
-    std::ranges::copy_if(read_config(file).flags, std::back_inserter(flags),
-                         [&](const Arguments::Given& given) { return flag_named(command.flags, given.flag) != nullptr; });
+  for (const std::string& file :
+       arguments.has("config") ? arguments.values("config") : usual_config_files()) {
+    std::ranges::copy_if(
+        read_config(file).flags, std::back_inserter(flags),
+        [&](const Arguments::Given& given) { return flag_named(command.flags, given.flag) != nullptr; });
   }
   arguments.flags.insert(arguments.flags.begin(), flags.begin(), flags.end());
   return arguments;

@@ -21,8 +21,9 @@ void declare(CLI::App& parser, const Command& command)
   if (command.max_words > 0) {
     parser.add_option(command.words)
         ->description(command.about_words)
-        ->expected(0, command.max_words == 1 ? 1 : CLI::detail::expected_max_vector_size)
-        ->allow_extra_args(command.max_words > 1);
+        ->expected(0, CLI::detail::expected_max_vector_size)
+        ->allow_extra_args()
+        ->option_text(" ");
   }
   for (const Flag& flag : command.flags) {
     const std::string names = (flag.letter != 0 ? std::string{'-', flag.letter, ','} : "") + "--" + flag.name;

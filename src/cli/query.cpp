@@ -14,7 +14,8 @@ template <class T>
 T answer_or_complain(Result<T> answer)
 {
   if (!answer) {
-    throw BadInput("query: " + answer.error().detail + " (`rocm-doctor schema --format markdown` lists the tables)");
+    throw BadInput("query: " + answer.error().detail +
+                   " (`rocm-doctor schema --format markdown` lists the tables)");
   }
   return std::move(*answer);
 }
@@ -46,7 +47,8 @@ int query(const Arguments& arguments)
   print(arguments.has("json") ? to_json(rows_document(answer, true), 1) + "\n" : screen.text());
 
   int status = exit_healthy;
-  for (const QueryShape shape = *database.inspect(arguments.words.front()); const std::string& table : shape.tables) {
+  for (const QueryShape shape = *database.inspect(arguments.words.front());
+       const std::string& table : shape.tables) {
     if (facts.coverage_of(table) == Coverage::unfilled) {
       write_standard_error("rocm-doctor: " + table + " was not filled, so its being empty means nothing\n");
       status = exit_unknown;
@@ -65,10 +67,11 @@ Command query_command()
           .about_words = "One SELECT; a target or a report.json may follow",
           .min_words = 1,
           .max_words = 2,
-          .flags = flags_of({{{.name = "report", .value = "FILE", .about = "Ask a saved report, not this machine"},
-                              {.name = "json", .about = "Print the rows as JSON"}},
-                             subject_flags(),
-                             examination_flags()}),
+          .flags =
+              flags_of({{{.name = "report", .value = "FILE", .about = "Ask a saved report, not this machine"},
+                         {.name = "json", .about = "Print the rows as JSON"}},
+                        subject_flags(),
+                        examination_flags()}),
           .run = query};
 }
 

@@ -29,7 +29,8 @@ int replay(const Arguments& arguments)
   const Request request = request_from(arguments, rules);
   Report saved = required(load_report(arguments.words.front(), schema_for(rules)));
   if (saved.facts.coverage<Options>() == Coverage::unfilled) {
-    throw BadInput(arguments.words.front() + ": this holds no facts of a machine; it is an answer of `explain`");
+    throw BadInput(arguments.words.front() +
+                   ": this holds no facts of a machine; it is an answer of `explain`");
   }
   apply_policy(saved.facts, request, arguments);
   return deliver(judge(std::move(saved.facts), std::move(saved.checks), rules), rules, plan);
@@ -45,10 +46,11 @@ Command replay_command()
           .about_words = "A JSON report, a comment that holds one, or -",
           .min_words = 1,
           .max_words = 1,
-          .flags = flags_of({{{.name = "log", .value = "FILE", .about = "Join a log that came later with the facts"}},
-                             policy_flags(),
-                             {rules_flag()},
-                             output_flags()}),
+          .flags = flags_of(
+              {{{.name = "log", .value = "FILE", .about = "Join a log that came later with the facts"}},
+               policy_flags(),
+               {rules_flag()},
+               output_flags()}),
           .run = replay};
 }
 

@@ -66,7 +66,8 @@ Command rules_command()
                      .value = "FORMAT",
                      .about = "text, json or markdown",
                      .choices = {"text", "json", "markdown"}},
-                    {.name = "json", .about = "The same as --format json"}, rules_flag()},
+                    {.name = "json", .about = "The same as --format json"},
+                    rules_flag()},
           .run = list_rules};
 }
 

@@ -23,7 +23,10 @@ Command schema_command()
 {
   return {.name = "schema",
           .about = "Print the JSON Schema of the report",
-          .flags = {{.name = "format", .value = "FORMAT", .about = "json, or markdown for a page on the fact tables", .choices = {"json", "markdown"}}},
+          .flags = {{.name = "format",
+                     .value = "FORMAT",
+                     .about = "json, or markdown for a page on the fact tables",
+                     .choices = {"json", "markdown"}}},
           .run = print_schema};
 }
 

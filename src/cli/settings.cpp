@@ -151,9 +151,15 @@ std::vector<Flag> examination_flags()
        .repeats = true},
       {.name = "force-probe", .about = "Probe also a GPU that is busy or unsafe to probe"},
       {.name = "label", .value = "NAME", .about = "Name this machine in the report, on purpose"},
-      {.name = "config", .value = "FILE", .about = "Take settings from FILE, and from no other", .repeats = true},
+      {.name = "config",
+       .value = "FILE",
+       .about = "Take settings from FILE, and from no other",
+       .repeats = true},
       rules_flag(),
-      {.name = "plugin", .value = "FILE", .about = "Run this program, which prints more facts", .repeats = true},
+      {.name = "plugin",
+       .value = "FILE",
+       .about = "Run this program, which prints more facts",
+       .repeats = true},
   };
 }
 

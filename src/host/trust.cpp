@@ -34,7 +34,8 @@ Result<void> check_way(const Host& host, std::string path, Place place, int& lin
     }
     if (status->type == FileType::link) {
       const std::string target = join_path(parent_of(path), host.read_link(path).value_or(""));
-      Result<void> behind = ++links > max_links_to_trust ? fail_with_errno(ELOOP, path) : check_way(host, target, place, links);
+      Result<void> behind =
+          ++links > max_links_to_trust ? fail_with_errno(ELOOP, path) : check_way(host, target, place, links);
       if (!behind) {
         return behind;
       }

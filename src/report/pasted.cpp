@@ -14,7 +14,8 @@ constexpr int max_objects_tried = 64;
 // JSON can spell any UTF-16 unit as an escape, so no decoder is needed.
 std::string narrowed(std::string_view text)
 {
-  const bool little_endian = text.starts_with("\xFF\xFE") || (text.size() > 1 && text[0] != 0 && text[1] == 0);
+  const bool little_endian =
+      text.starts_with("\xFF\xFE") || (text.size() > 1 && text[0] != 0 && text[1] == 0);
   if (!little_endian && !text.starts_with("\xFE\xFF")) {
     return std::string(text);
   }
@@ -73,10 +74,12 @@ Result<Document> find_pasted_report(std::string_view text)
   // Its keys may have been sorted on the way.
   static const RE2 opening(R"re(\{\s*"(?:format|checks)"\s*:)re", RE2::Latin1);
   const std::string plain = unquoted(narrowed(text));
-  Error trouble{.cause = Cause::absent, .detail = "holds no rocm-doctor report; make one with `rocm-doctor --json`"};
+  Error trouble{.cause = Cause::absent,
+                .detail = "holds no rocm-doctor report; make one with `rocm-doctor --json`"};
   re2::StringPiece found;
   std::size_t start = 0;
-  for (int tried = 0; tried < max_objects_tried && opening.Match(plain, start, plain.size(), RE2::UNANCHORED, &found, 1);
+  for (int tried = 0;
+       tried < max_objects_tried && opening.Match(plain, start, plain.size(), RE2::UNANCHORED, &found, 1);
        ++tried, ++start) {
     start = found.data() - plain.data();
     const std::string_view rest = std::string_view(plain).substr(start);

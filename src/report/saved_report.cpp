@@ -32,7 +32,8 @@ std::optional<std::string> saved_text(const Document& entry)
 void require_plain_name(const std::string& name)
 {
   if (!is_plain_name(name)) {
-    throw BadInput(fmt::format("'{}' is no name for a table or a column: use a-z, 0-9 and _", shorten(name, 60)));
+    throw BadInput(
+        fmt::format("'{}' is no name for a table or a column: use a-z, 0-9 and _", shorten(name, 60)));
   }
 }
 
@@ -146,9 +147,10 @@ Result<Report> read_saved_report(std::string_view text, const Facts& schema)
   }
   try {
     if (const std::int64_t format = document->at("format").integer(); format > report_format) {
-      return fail(Cause::malformed, fmt::format("the report has format {}, and this rocm-doctor {} reads up to format "
-                                                "{}; use a newer one",
-                                                format, tool_version(), report_format));
+      return fail(Cause::malformed,
+                  fmt::format("the report has format {}, and this rocm-doctor {} reads up to format "
+                              "{}; use a newer one",
+                              format, tool_version(), report_format));
     }
     return to_report(*document, schema);
   } catch (const BadInput& error) {

@@ -112,9 +112,11 @@ std::string facts_page(const Facts& schema)
   std::string page = "# Fact tables\n\n<!-- Made by `./dev docs` from the row types under include/. -->\n\n"
                      "What rules and `rocm-doctor query` read. NULL means unknown.\n";
   for (const Table& table : schema.tables()) {
-    page += fmt::format("\n## `{}`\n\n{}\n\n| Column | Type | Meaning |\n|---|---|---|\n", table.name, table.about);
+    page += fmt::format("\n## `{}`\n\n{}\n\n| Column | Type | Meaning |\n|---|---|---|\n", table.name,
+                        table.about);
     for (const Column& column : table.columns) {
-      page += fmt::format("| `{}` | {} | {} |\n", column.name, name_of(column.type), replace_all(column.about, "|", "\\|"));
+      page += fmt::format("| `{}` | {} | {} |\n", column.name, name_of(column.type),
+                          replace_all(column.about, "|", "\\|"));
     }
   }
   return page;

@@ -98,7 +98,8 @@ Table read_table(const Document& entry)
     if (!type || !is_plain_name(column.key())) {
       column.reject("must be a name in lower case, set to boolean, integer, real or text");
     }
-    table.columns.push_back({.name = column.key(), .type = static_cast<Type>(*type + 1), .about = "declared"});
+    table.columns.push_back(
+        {.name = column.key(), .type = static_cast<Type>(*type + 1), .about = "declared"});
   }
   if (!is_plain_name(table.name) || table.columns.empty()) {
     entry.reject("must be a name in lower case, with at least one column");
