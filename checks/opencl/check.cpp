@@ -1,17 +1,166 @@
+// libOpenCL only dispatches. It opens the library that each *.icd file of the vendors folder names.
+
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "loader/search.hpp"
+#include "rocm_doctor/facts/opencl.hpp"
+#include "rocm_doctor/facts/targets.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
 
 namespace rocm_doctor {
+namespace {
+
+constexpr std::size_t max_icd_bytes = 4096;
+constexpr std::size_t max_icd_files = 64;
+constexpr std::size_t max_icd_libraries = 1024;
+
+// As ocl-icd reads its two variables.
+std::vector<std::string> icd_files(const Host& host, const Environment& environment)
+{
+  std::string folder = environment.get("OPENCL_VENDOR_PATH").value_or("");
+  folder = folder.empty() ? "/etc/OpenCL/vendors" : folder;
+  const std::string chosen = environment.get("OCL_ICD_VENDORS").value_or("");
+  if (chosen.ends_with(".icd")) {
+    return {join_path(folder, chosen)};
+  }
+  folder = chosen.empty() ? folder : chosen;
+  std::vector<std::string> files;
+  for (const FolderEntry& entry : host.list(folder).value_or(std::vector<FolderEntry>{})) {
+    if (entry.name.ends_with(".icd")) {
+      files.push_back(join_path(folder, entry.name));
+    }
+  }
+  return files;
+}
+
+struct IcdNeed {
+  std::string name;
+  SearchPaths paths;
+  bool is_optional = false;
+};
+
+void add_needs_of(const FoundLibrary& found, const IcdNeed& asked, LibrarySearch& search,
+                  std::vector<IcdNeed>& needs)
+{
+  const ElfLinking& linking = found.object->linking;
+  const std::string origin = parent_of(found.path);
+  SearchPaths paths{.library_path = asked.paths.library_path};
+  if (linking.runpath) {
+    paths.runpath = search.expand_list(*linking.runpath, origin);
+  } else {
+    paths.rpath = linking.rpath ? search.expand_list(*linking.rpath, origin) : std::vector<std::string>{};
+    paths.rpath.insert(paths.rpath.end(), asked.paths.rpath.begin(), asked.paths.rpath.end());
+  }
+  const auto add = [&](const std::string& name, bool is_optional) {
+    if (std::ranges::count(needs, name, &IcdNeed::name) == 0) {
+      needs.push_back({name, paths, is_optional || asked.is_optional});
+    }
+  };
+  for (const std::string& name : linking.needs) {
+    add(name, false);
+  }
+  // ROCm's implementation opens its compiler late, and that is what brings LLVM.
+  if (file_name(found.path).starts_with("libamdocl")) {
+    add("libamd_comgr.so.3", true);
+    add("libamd_comgr.so.2", true);
+  }
+}
+
+void follow_libraries(LibrarySearch& search, OpenClDriver& driver)
+{
+  std::vector<IcdNeed> needs = {{driver.named_library, {.library_path = search.library_path("/usr/bin")}}};
+  driver.loads = true;
+  for (std::size_t at = 0; at < std::min(needs.size(), max_icd_libraries); ++at) {
+    const IcdNeed need = needs[at];
+    const Lookup lookup = search.find(need.name, need.paths);
+    if (lookup.found) {
+      driver.llvm = need.name.starts_with("libLLVM") ? need.name : driver.llvm;
+      add_needs_of(*lookup.found, need, search, needs);
+    } else if (!need.is_optional) {
+      driver.loads = lookup.unseen ? std::nullopt : std::optional(false);
+      driver.missing_library = need.name;
+      return;
+    }
+  }
+}
+
+std::optional<std::string> rocm_opencl_library(const Host& host)
+{
+  for (const char* pattern : {"/opt/rocm/lib/libamdocl64.so", "/opt/rocm/lib/opencl/libamdocl64.so",
+                              "/opt/rocm/opencl/lib/libamdocl64.so", "/opt/rocm-*/lib/libamdocl64.so",
+                              "/usr/lib64/libamdocl64.so*", "/usr/lib/x86_64-linux-gnu/libamdocl64.so*"}) {
+    if (const std::vector<std::string> found = host.glob(pattern);
+        !found.empty() && host.is_file(found.back())) {
+      return found.back();
+    }
+  }
+  return std::nullopt;
+}
+
+bool judges_opencl(const Context& context, const Facts& facts)
+{
+  const auto links_opencl = [&](const Target& target) {
+    const Result<ElfFile> file = ElfFile::open(context.host, target.path);
+    return file && contains(file->linking().needs, "libOpenCL.so.1");
+  };
+  const auto is_opencl = [](const Library& library) {
+    return file_name(library.path).starts_with("libOpenCL");
+  };
+  return std::ranges::any_of(facts.rows<Library>(), is_opencl) ||
+         std::ranges::none_of(facts.rows<Target>(), [&](const Target& target) {
+           return target.role == TargetRole::named && target.kind != TargetKind::install &&
+                  !links_opencl(target);
+         });
+}
+
+Outcome collect_opencl(const Context& context, Facts& facts)
+{
+  const Host& host = context.host;
+  const std::vector<std::string> files = icd_files(host, context.subject.environment);
+  if (files.empty()) {
+    return Outcome::done();
+  }
+  if (files.size() > max_icd_files) {
+    return Outcome::skipped("more than 64 OpenCL vendor files");
+  }
+  ObjectStore store(host);
+  LibrarySearch search(store, context.subject);
+  const bool in_use = judges_opencl(context, facts);
+  for (const std::string& file : files) {
+    const Result<std::string> text = host.read(file, max_icd_bytes);
+    // A carriage return stays in the name, as it does for the ICD loader.
+    OpenClDriver driver{
+        .icd_file = file, .named_library = std::string(before(text.value_or(""), "\n")), .in_use = in_use};
+    driver.amd = contains(file_name(file), "amdocl") || contains(driver.named_library, "amdocl");
+    // The 32-bit twin is not for the programs that are judged.
+    if (contains(file + driver.named_library, "amdocl32") ||
+        contains(file + driver.named_library, "orca32")) {
+      continue;
+    }
+    if (text) {
+      follow_libraries(search, driver);
+    }
+    if (driver.amd && driver.missing_library == driver.named_library) {
+      driver.replacement = rocm_opencl_library(host);
+    }
+    facts.add(std::move(driver));
+  }
+  return Outcome::done();
+}
+
+} // namespace
 
 Check opencl_check()
 {
   return {.name = "opencl",
           .about = "The OpenCL vendor files",
           .scope = Scope::software,
-          .tables = {},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .tables = {table_of<OpenClDriver>()},
+          .reads = {"system", "targets", "libraries"},
+          .collect = collect_opencl};
 }
 
 } // namespace rocm_doctor
