@@ -11,6 +11,7 @@ std::vector<Command> all_commands()
       check_command(),
       explain_command(),
       replay_command(),
+      compare_command(),
       rules_command(),
       query_command(),
       schema_command(),

@@ -57,6 +57,7 @@ struct Command {
 
 // Each is defined in the file of its name.
 Command check_command();
+Command compare_command();
 Command explain_command();
 Command query_command();
 Command replay_command();
@@ -65,6 +66,12 @@ Command schema_command();
 
 // The first is the default.
 std::vector<Command> all_commands();
+
+constexpr std::string_view tagline =
+    "Will this program work on this machine's AMD GPUs, and if not, what is the one thing to change?";
+
+std::string overall_help();
+std::string help_of(const Command& command);
 
 // Parses the arguments that follow the program's name, and runs the command. Throws BadInput.
 int run_command_line(std::vector<std::string> arguments);

@@ -1,0 +1,78 @@
+#include "cli/command.hpp"
+#include "cli/saved.hpp"
+#include "cli/terminal.hpp"
+#include "diagnosis/catalog.hpp"
+#include "host/host.hpp"
+#include "report/compare/fleet.hpp"
+#include "rocm_doctor/facts/options.hpp"
+#include "rocm_doctor/path.hpp"
+
+namespace rocm_doctor {
+namespace {
+
+std::vector<std::string> report_files(const std::vector<std::string>& words)
+{
+  const Host host = Host::live();
+  std::vector<std::string> files;
+  for (const std::string& word : words) {
+    if (!host.is_folder(word)) {
+      files.push_back(word);
+      continue;
+    }
+    for (const FolderEntry& entry : required(host.list(word))) {
+      if (entry.name.ends_with(".json")) {
+        files.push_back(join_path(word, entry.name));
+      }
+    }
+  }
+  if (files.size() < 2) {
+    throw BadInput("compare needs at least two reports, or a folder of *.json reports");
+  }
+  return files;
+}
+
+int compare(const Arguments& arguments)
+{
+  const std::vector<std::string> files = report_files(arguments.words);
+  const Facts schema = built_in_schema();
+  Fleet fleet;
+  std::vector<std::string> unreadable;
+  for (const std::string& file : files) {
+    const Result<Report> report = load_report(file, schema);
+    if (report) {
+      // Two reports are often of one machine, and then only their files tell them apart.
+      fleet.add(files.size() == 2 ? file : report->facts.only<Options>().label.value_or(file), *report);
+    } else if (files.size() == 2) {
+      throw BadInput(report.error().message());
+    } else {
+      unreadable.push_back(report.error().message());
+    }
+  }
+  Comparison comparison = fleet.compare();
+  comparison.unreadable = std::move(unreadable);
+  ScreenStyle style = style_of(Stream::output);
+  style.verbose = arguments.has("verbose");
+  print(arguments.has("json") ? render_comparison_json(comparison)
+                              : render_comparison_text(comparison, style));
+  if (!comparison.odd_groups.empty()) {
+    return exit_problem;
+  }
+  return comparison.unreadable.empty() ? exit_healthy : exit_unknown;
+}
+
+} // namespace
+
+Command compare_command()
+{
+  return {.name = "compare",
+          .about = "Say what changed between two reports, or name the odd nodes among many",
+          .words = "REPORT...",
+          .about_words = "The good report and the bad one, or many, or a folder of them",
+          .min_words = 1,
+          .max_words = any_number,
+          .flags = {{.name = "json", .about = "Print the comparison as JSON"},
+                    {.name = "verbose", .about = "Name every node and every group", .letter = 'v'}},
+          .run = compare};
+}
+
+} // namespace rocm_doctor

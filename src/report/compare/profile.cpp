@@ -1,0 +1,109 @@
+#include "report/compare/profile.hpp"
+
+#include "report/summary.hpp"
+#include "rocm_doctor/document.hpp"
+#include "rocm_doctor/facts/gpus.hpp"
+#include "rocm_doctor/facts/probes.hpp"
+#include "rocm_doctor/text.hpp"
+#include "rules/database.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+struct TraitQuery {
+  std::string label;
+  std::string sql;
+  std::vector<std::string> tables;
+};
+
+// `facts` only lends its schema, which every saved report is read with.
+const std::vector<TraitQuery>& trait_queries(const Facts& facts = {})
+{
+  static const std::vector<TraitQuery> queries = [&] {
+    Database database(facts);
+    std::vector<TraitQuery> all;
+    for (const Document file = knowledge("checks/traits.toml");
+         const Document& entry : file["trait"].items()) {
+      const std::string& sql = entry.at("rows").text();
+      all.push_back({entry.at("label").text(), sql, required(database.inspect(sql)).tables});
+    }
+    return all;
+  }();
+  return queries;
+}
+
+// Loading only these keeps a fleet's comparison quick.
+Facts tables_for_traits(const Facts& facts)
+{
+  Facts needed;
+  for (const TraitQuery& query : trait_queries(facts)) {
+    for (const std::string& table : query.tables) {
+      needed.declare(*facts.find(table));
+    }
+  }
+  return needed;
+}
+
+} // namespace
+
+std::string Trait::name() const
+{
+  return std::string(trim((rank == 0 ? "finding" : trait_queries().at(rank - 1).label) + " " + key));
+}
+
+std::optional<std::string> Profile::value_of(const Trait& trait) const
+{
+  if (const auto found = values.find(trait); found != values.end()) {
+    return found->second;
+  }
+  return known.at(trait.rank) ? std::optional<std::string>("none") : std::nullopt;
+}
+
+Profile profile_of(const Report& report)
+{
+  Profile profile{.known = {true}};
+  for (const Finding* finding : causes_in(report)) {
+    if (finding->severity != Severity::note) {
+      profile.values.emplace(Trait{0, finding->id}, name_of(finding->severity));
+      profile.accused += finding->title + "\n";
+      for (const Evidence& evidence : finding->evidence) {
+        profile.accused += evidence.value.to_string() + "\n";
+      }
+    }
+  }
+  Database database(tables_for_traits(report.facts));
+  for (const TraitQuery& query : trait_queries()) {
+    const std::size_t rank = profile.known.size();
+    profile.known.push_back(std::ranges::all_of(query.tables, [&](const std::string& table) {
+      return report.facts.coverage_of(table) == Coverage::complete;
+    }));
+    for (const Row& row : required(database.query(query.sql)).rows) {
+      if (!row[1].is_null()) {
+        profile.values.emplace(Trait{rank, row[0].to_string()}, row[1].to_string());
+      }
+    }
+  }
+  return profile;
+}
+
+std::vector<Speed> speeds_of(const Report& report)
+{
+  const std::vector<Gpu> gpus = report.facts.rows<Gpu>();
+  const bool simulated = is_simulated(report);
+  std::vector<Speed> speeds;
+  for (const ProbedGpu& probed : report.facts.rows<ProbedGpu>()) {
+    const auto gpu = std::ranges::find(gpus, probed.gpu, &Gpu::gpu);
+    if (probed.gflops && gpu != gpus.end()) {
+      const std::string model =
+          fmt::format("{} {} {} {}", gpu->gfx.value_or(""), gpu->compute_units.value_or(0),
+                      gpu->name.value_or(""), simulated);
+      speeds.push_back({probed.gpu, model, static_cast<double>(*probed.gflops), simulated});
+    }
+  }
+  return speeds;
+}
+
+} // namespace rocm_doctor
