@@ -1,17 +1,127 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "formats/elf.hpp"
+#include "rocm_doctor/facts/cards.hpp"
+#include "rocm_doctor/facts/driver.hpp"
+#include "rocm_doctor/facts/libraries.hpp"
+#include "rocm_doctor/facts/runtime_fits.hpp"
+#include "rocm_doctor/facts/system.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+#include "rocm_doctor/version_number.hpp"
+
+#include <algorithm>
 
 namespace rocm_doctor {
+namespace {
+
+constexpr std::uint64_t max_runtime_strings = 64U << 20U;
+
+std::optional<VersionNumber> release_line(const std::optional<std::string>& release)
+{
+  std::optional<VersionNumber> version = VersionNumber::parse(release.value_or(""));
+  if (version) {
+    version->patch = 0;
+  }
+  return version;
+}
+
+// 7.9 to 7.13 were previews that came out beside 7.0 to 7.2, so their numbers say nothing of their age.
+bool is_preview(const VersionNumber& release)
+{
+  return release.major == 7 && release.minor >= 9 && release.minor <= 13;
+}
+
+std::optional<bool> is_in_window(const VersionNumber& release, const Driver& driver)
+{
+  if (!driver.oldest_rocm || is_preview(release)) {
+    return std::nullopt;
+  }
+  return release >= release_line(driver.oldest_rocm) &&
+         (!driver.newest_rocm || release <= release_line(driver.newest_rocm));
+}
+
+// Distributions have patched their older releases.
+std::optional<bool> sizes_gfx1151(const VersionNumber& release, const std::string& path, const System& system)
+{
+  if (release >= (is_preview(release) ? VersionNumber{7, 11} : VersionNumber{7, 2})) {
+    return true;
+  }
+  const std::string folder = parent_of(path);
+  const bool is_distributions = contains(split_words("/usr/lib /usr/lib64 /lib /lib64"), folder) ||
+                                folder.ends_with("/lib/x86_64-linux-gnu") ||
+                                (system.family == Family::arch && folder == "/opt/rocm/lib") ||
+                                (folder.starts_with("/nix/store/") && !contains(folder, "/site-packages/"));
+  return is_distributions ? std::nullopt : std::optional(false);
+}
+
+// People patch the refusal out, so the file has the last word, where it holds its messages.
+std::optional<bool> takes_old_doorbells(const Host& host, const std::string& path,
+                                        std::optional<VersionNumber> release)
+{
+  const std::string strings =
+      ElfFile::open(host, path)
+          .and_then([](const ElfFile& elf) { return elf.read_section(".rodata", max_runtime_strings); })
+          .value_or("");
+  if (contains(strings, "deprecated doorbell type")) {
+    return false;
+  }
+  if (contains(strings, "HSA_STATUS_SUCCESS: ")) {
+    return true;
+  }
+  return release ? std::optional(release->major < 7) : std::nullopt;
+}
+
+std::optional<std::string> release_of_hip_beside(const Library& runtime,
+                                                 const std::vector<Library>& libraries)
+{
+  const auto hip = std::ranges::find_if(libraries, [&](const Library& library) {
+    return library.component == "amdhip64" && parent_of(library.path) == parent_of(runtime.path);
+  });
+  return hip == libraries.end() ? std::nullopt : hip->release;
+}
+
+Outcome collect_compatibility(const Context& context, Facts& facts)
+{
+  const Driver driver = facts.only<Driver>();
+  if (!driver.loaded) {
+    return Outcome::done();
+  }
+  if (facts.coverage<Library>() == Coverage::unfilled) {
+    return Outcome::not_applicable("the libraries are unknown");
+  }
+  const bool has_old_card = std::ranges::any_of(
+      facts.rows<Card>(), [](const Card& card) { return card.doorbell_type.value_or(2) < 2; });
+  const std::vector<Library> libraries = facts.rows<Library>();
+  for (const Library& library : libraries) {
+    if (library.component != "hsa-runtime64") {
+      continue;
+    }
+    RuntimeFit fit{.path = library.path,
+                   .release = library.release ? library.release : release_of_hip_beside(library, libraries)};
+    const std::optional<VersionNumber> release = release_line(fit.release);
+    if (release) {
+      fit.in_window = is_in_window(*release, driver);
+      fit.sizes_gfx1151 = sizes_gfx1151(*release, library.path, facts.only<System>());
+    }
+    if (has_old_card) {
+      fit.takes_old_doorbells = takes_old_doorbells(context.host, library.path, release);
+    }
+    facts.add(fit);
+  }
+  return Outcome::done();
+}
+
+} // namespace
 
 Check compatibility_check()
 {
   return {.name = "compatibility",
           .about = "Whether the driver and the loaded runtime fit",
           .scope = Scope::machine,
-          .tables = {},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .tables = {table_of<RuntimeFit>()},
+          .reads = {"system", "gpus", "driver", "environment", "libraries"},
+          .collect = collect_compatibility};
 }
 
 } // namespace rocm_doctor

@@ -1,17 +1,122 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "checks/driver/blocks.hpp"
+#include "checks/driver/installed_files.hpp"
+#include "checks/driver/stuck_tasks.hpp"
+#include "rocm_doctor/document.hpp"
+#include "rocm_doctor/facts/cards.hpp"
+#include "rocm_doctor/facts/system.hpp"
+#include "rocm_doctor/text.hpp"
+#include "rocm_doctor/version_number.hpp"
+
+#include <algorithm>
 
 namespace rocm_doctor {
+namespace {
+
+constexpr std::int64_t stuck_after_milliseconds = 3000;
+
+void name_release(Driver& driver)
+{
+  static const Document file = knowledge("checks/driver/releases.toml");
+  for (const Document& row : file.at("releases").items()) {
+    if (VersionNumber::parse(row.at("module").text()) == VersionNumber::parse(*driver.version)) {
+      driver.release = row.at("release").text();
+      driver.oldest_rocm = row.at("oldest").text();
+      if (row["newest"]) {
+        driver.newest_rocm = row["newest"].text();
+      }
+    }
+  }
+}
+
+// Only AMD's module states a version, and only a module has an `initstate`.
+void read_loaded_module(const Host& host, Driver& driver)
+{
+  const std::string module = "/sys/module/amdgpu";
+  if (const Result<std::string> version = host.read_attribute(module + "/version");
+      version && VersionNumber::parse(*version)) {
+    driver.origin = DriverOrigin::dkms;
+    driver.version = *version;
+    name_release(driver);
+  } else if (host.exists(module + "/initstate")) {
+    driver.origin = DriverOrigin::in_tree;
+  } else if (host.is_folder(module) && host.is_absent(module + "/initstate")) {
+    driver.origin = DriverOrigin::built_in;
+  }
+  if (const std::optional<std::uint64_t> enabled = host.read_number(module + "/parameters/cwsr_enable")) {
+    driver.saves_waves = *enabled != 0;
+  }
+}
+
+// Enterprise kernels keep their number for years, and take their graphics drivers from much newer ones.
+std::optional<std::string> base_kernel_of(const Driver& driver, const std::optional<std::string>& kernel)
+{
+  const bool is_enterprise = matches_pattern("*.el[0-9]*", kernel.value_or("")) ||
+                             matches_pattern("*-1[56]0[0-9]00.*", kernel.value_or(""));
+  std::optional<std::string> text = is_enterprise ? std::nullopt : kernel;
+  if (driver.version || (!driver.loaded && driver.dkms_built == true)) {
+    text = driver.version ? driver.version : driver.dkms_version;
+  }
+  const std::optional<VersionNumber> version = VersionNumber::parse(text.value_or(""));
+  return version ? std::optional(version->to_string()) : std::nullopt;
+}
+
+// The variable is four bytes of attributes, and then its value.
+std::optional<bool> is_secure_boot_on(const Host& host)
+{
+  const Result<std::string> variable =
+      host.read("/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c");
+  return variable && variable->size() == 5 ? std::optional(variable->back() == 1) : std::nullopt;
+}
+
+Outcome collect_driver(const Context& context, Facts& facts)
+{
+  const Host& host = context.host;
+  const System system = facts.only<System>();
+  const std::vector<Card> cards = facts.rows<Card>();
+  if (cards.empty()) {
+    return Outcome::done();
+  }
+  Driver driver{.loaded = host.is_folder("/sys/module/amdgpu") ||
+                          std::ranges::count(cards, "amdgpu", &Card::driver) > 0,
+                .secure_boot = is_secure_boot_on(host)};
+  if (!driver.loaded && !host.is_absent("/sys/module/amdgpu")) {
+    return Outcome::skipped("/sys/module cannot be read");
+  }
+  read_loaded_module(host, driver);
+  std::vector<DriverBlock> blocks = blocks_in_arguments(host.read_attribute("/proc/cmdline").value_or(""));
+  if (system.container == Container::none) {
+    if (system.kernel) {
+      read_installed_driver(host, *system.kernel, driver);
+    }
+    std::ranges::move(blocks_in_modprobe_files(host), std::back_inserter(blocks));
+  }
+  driver.base_kernel = base_kernel_of(driver, system.kernel);
+
+  facts.add(driver);
+  for (const DriverBlock& block : blocks) {
+    facts.add(block);
+  }
+  // With less time than that, a task that is only slow would be called stuck.
+  if (driver.loaded && context.deadline.milliseconds_left() > stuck_after_milliseconds) {
+    for (const StuckTask& task : find_stuck_tasks(host, stuck_after_milliseconds)) {
+      facts.add(task);
+    }
+  }
+  return host.is_partial_dump() ? Outcome::partial("this root is a partial dump") : Outcome::done();
+}
+
+} // namespace
 
 Check driver_check()
 {
   return {.name = "driver",
           .about = "The kernel driver",
           .scope = Scope::machine,
-          .tables = {},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .tables = {table_of<Driver>(), table_of<DriverBlock>(), table_of<StuckTask>()},
+          .reads = {"system", "kernel_log", "gpus"},
+          .collect = collect_driver};
 }
 
 } // namespace rocm_doctor

@@ -1,17 +1,58 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "rocm_doctor/facts/cards.hpp"
+#include "rocm_doctor/facts/firmware.hpp"
 
 namespace rocm_doctor {
+namespace {
+
+// The files on disk may differ: the kernel usually loads from the initramfs.
+Firmware loaded_firmware(const Host& host, const Card& card)
+{
+  const std::string folder = "/sys/bus/pci/devices/" + card.pci_address;
+  // Old kernels list the blocks that a chip lacks, with version 0.
+  const auto version_of = [&](const char* block) -> std::optional<std::int64_t> {
+    const std::uint64_t version =
+        host.read_number(folder + "/fw_version/" + block + "_fw_version", 16).value_or(0);
+    return version != 0 && version <= UINT32_MAX ? std::optional(static_cast<std::int64_t>(version))
+                                                 : std::nullopt;
+  };
+  Firmware firmware{.pci_address = card.pci_address,
+                    .mec = version_of("mec"),
+                    .mes = version_of("mes"),
+                    .sdma = version_of("sdma"),
+                    .rlc = version_of("rlc"),
+                    .smc = version_of("smc"),
+                    .sos = version_of("sos")};
+  if (!firmware.mec && card.kfd_firmware > 0) {
+    firmware.mec = card.kfd_firmware;
+  }
+  if (const Result<std::string> vbios = host.read_attribute(folder + "/vbios_version")) {
+    firmware.vbios = *vbios;
+  }
+  return firmware;
+}
+
+Outcome collect_firmware(const Context& context, Facts& facts)
+{
+  for (const Card& card : facts.rows<Card>()) {
+    if (card.driver == "amdgpu") {
+      facts.add(loaded_firmware(context.host, card));
+    }
+  }
+  return Outcome::done();
+}
+
+} // namespace
 
 Check firmware_check()
 {
   return {.name = "firmware",
           .about = "The firmware that the driver has loaded",
           .scope = Scope::machine,
-          .tables = {},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .tables = {table_of<Firmware>()},
+          .reads = {"gpus", "driver"},
+          .collect = collect_firmware};
 }
 
 } // namespace rocm_doctor

@@ -27,17 +27,6 @@ std::optional<std::int64_t> system_memory_bytes(const Host& host)
   return kib && *kib > 0 && *kib < INT64_MAX / 1024 ? std::optional(*kib * 1024) : std::nullopt;
 }
 
-Scheduler scheduler_of(const Context& context)
-{
-  const Environment& environment = context.subject.environment;
-  if (environment.get("SLURM_JOB_ID")) {
-    return Scheduler::job;
-  }
-  const bool has_slurm = environment.get("SLURM_CONF") || context.host.exists("/usr/bin/srun") ||
-                         !context.host.glob("/etc/slurm*/slurm.conf").empty();
-  return has_slurm ? Scheduler::login : Scheduler::none;
-}
-
 Outcome collect_gpus(const Context& context, Facts& facts)
 {
   if (context.options.gfx) {
@@ -69,8 +58,7 @@ Outcome collect_gpus(const Context& context, Facts& facts)
                      .other_graphics = bus.other_graphics.empty()
                                            ? std::nullopt
                                            : std::optional(join(bus.other_graphics, ", ")),
-                     .virtual_machine = bus.has_virtual_devices,
-                     .scheduler = scheduler_of(context)});
+                     .virtual_machine = bus.has_virtual_devices});
   if (host.is_partial_dump()) {
     return Outcome::partial("this root is a partial dump");
   }
@@ -85,7 +73,7 @@ Check gpus_check()
           .about = "The cards and their topology",
           .scope = Scope::software,
           .tables = {table_of<Gpu>(), table_of<Card>(), table_of<Hardware>()},
-          .reads = {"system"},
+          .reads = {"system", "kernel_log"},
           .collect = collect_gpus};
 }
 

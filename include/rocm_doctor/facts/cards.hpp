@@ -76,13 +76,6 @@ struct Card {
   }
 };
 
-enum class Scheduler { none, login, job };
-
-constexpr std::string_view names_of(Scheduler /*scheduler*/)
-{
-  return "none login job";
-}
-
 struct Hardware {
   static constexpr std::string_view table = "hardware";
   static constexpr std::string_view about = "The machine around the GPUs. One row; none under `--gfx`.";
@@ -93,7 +86,6 @@ struct Hardware {
   std::optional<std::int64_t> memory_bytes;
   std::optional<std::string> other_graphics;
   bool virtual_machine = false;
-  Scheduler scheduler = Scheduler::none;
 
   void describe(Columns& column)
   {
@@ -103,7 +95,6 @@ struct Hardware {
     column("memory_bytes", memory_bytes, "The system's memory");
     column("other_graphics", other_graphics, "The makers of the other display devices");
     column("virtual_machine", virtual_machine, "Whether the PCI bus has a hypervisor's devices");
-    column("scheduler", scheduler, "Inside a Slurm job, or outside one on a machine that has Slurm");
   }
 };
 

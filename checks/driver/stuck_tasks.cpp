@@ -1,0 +1,97 @@
+#include "checks/driver/stuck_tasks.hpp"
+
+#include "rocm_doctor/deadline.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <thread>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::size_t max_stuck_tasks = 8;
+
+struct Sleeper {
+  StuckTask task;
+  std::string folder;
+  std::string switches; // grows whenever the task runs and sleeps again
+};
+
+std::string switches_of(const Host& host, const std::string& folder)
+{
+  return std::string(
+      before(after(host.read(folder + "/status").value_or(""), "\nvoluntary_ctxt_switches:"), "\n"));
+}
+
+// Every graphics driver waits on fences, so that counts only in a process that has opened KFD.
+bool is_drivers_wait(std::string_view function, bool uses_kfd)
+{
+  return function.starts_with("amdgpu_") || function.starts_with("kfd_") || function.starts_with("amdkfd_") ||
+         (uses_kfd && contains(function, "dma_fence"));
+}
+
+// `stat` starts with "pid (name) state", and the name may hold any character.
+std::optional<Sleeper> sleeper_in(const Host& host, const std::string& folder, bool uses_kfd)
+{
+  const std::string stat = host.read(folder + "/stat").value_or("");
+  const std::size_t name_end = stat.rfind(") ");
+  const std::optional<std::uint64_t> pid = parse_unsigned(file_name(folder));
+  if (name_end == std::string::npos || stat[name_end + 2] != 'D' || !pid || *pid > INT_MAX) {
+    return std::nullopt;
+  }
+  const std::string function = host.read_attribute(folder + "/wchan").value_or("");
+  if (!is_drivers_wait(function, uses_kfd)) {
+    return std::nullopt;
+  }
+  return Sleeper{.task = {.pid = static_cast<int>(*pid),
+                          .command = std::string(after(std::string_view(stat).substr(0, name_end), "(")),
+                          .waits_in = function},
+                 .folder = folder,
+                 .switches = switches_of(host, folder)};
+}
+
+std::vector<Sleeper> find_sleepers(const Host& host)
+{
+  std::vector<Sleeper> sleepers;
+  const std::vector<FolderEntry> kfd_users =
+      host.list("/sys/class/kfd/kfd/proc").value_or(std::vector<FolderEntry>{});
+  for (const FolderEntry& entry : host.list("/proc").value_or(std::vector<FolderEntry>{})) {
+    if (!parse_unsigned(entry.name)) {
+      continue;
+    }
+    const std::string process = "/proc/" + entry.name;
+    const bool uses_kfd = std::ranges::count(kfd_users, entry.name, &FolderEntry::name) > 0;
+    const std::vector<std::string> threads =
+        uses_kfd ? host.glob(process + "/task/*") : std::vector<std::string>{};
+    for (const std::string& folder : threads.empty() ? std::vector{process} : threads) {
+      if (std::optional<Sleeper> sleeper = sleeper_in(host, folder, uses_kfd)) {
+        sleepers.push_back(std::move(*sleeper));
+      }
+    }
+  }
+  return sleepers;
+}
+
+} // namespace
+
+std::vector<StuckTask> find_stuck_tasks(const Host& host, std::int64_t patience_milliseconds)
+{
+  std::vector<Sleeper> sleepers = find_sleepers(host);
+  const Deadline patience = Deadline::in_milliseconds(patience_milliseconds);
+  while (host.is_live() && !sleepers.empty() && !patience.has_passed()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    std::erase_if(sleepers, [&](const Sleeper& earlier) {
+      const std::optional<Sleeper> now = sleeper_in(host, earlier.folder, true);
+      return !now || now->switches != earlier.switches;
+    });
+  }
+  std::vector<StuckTask> tasks;
+  for (std::size_t index = 0; index < std::min(sleepers.size(), max_stuck_tasks); ++index) {
+    tasks.push_back(sleepers[index].task);
+  }
+  return tasks;
+}
+
+} // namespace rocm_doctor

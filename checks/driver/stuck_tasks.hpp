@@ -1,0 +1,12 @@
+#pragma once
+
+#include "host/host.hpp"
+#include "rocm_doctor/facts/driver.hpp"
+
+namespace rocm_doctor {
+
+// Tasks in uninterruptible sleep inside amdgpu. A working GPU has such tasks for moments, so on a live
+// machine they are watched, for at most `patience_milliseconds`, and those that run are left out.
+std::vector<StuckTask> find_stuck_tasks(const Host& host, std::int64_t patience_milliseconds);
+
+} // namespace rocm_doctor
