@@ -73,7 +73,7 @@ bool run_module(const char* code_object)
 template <typename T>
 bool run_rocblas_gemm(void* handle, const char* name)
 {
-  return multiply(name, Product<T>(67, 70, 40), [&](const GemmArguments& arguments) {
+  return multiply(name, Product<T>(67, 45, 35), [&](const GemmArguments& arguments) {
     constexpr int as_it_is = 111;
     const T one = 1;
     const T zero = 0;

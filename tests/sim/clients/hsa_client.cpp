@@ -75,6 +75,10 @@ void dispatch(const HsaSession& session, hsa_executable_symbol_t symbol, const G
                                    &packet.group_segment_size);
   }
   session.submit(packet);
+  if (is_planted("clean-up-after-timeout")) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    session.destroy_queue();
+  }
   session.await_signal([&] {
     if (is_planted("arguments-reused")) {
       ++static_cast<GemmArguments*>(packet.kernarg_address)->k;
@@ -159,6 +163,10 @@ bool exercise_all(const std::string& code_folder)
   for (size_t index = 1; index < sessions.size(); ++index) {
     is_right &= copy_to_peer(sessions[index - 1], sessions[index]);
   }
+  for (const HsaSession& session : sessions) {
+    session.destroy_queue();
+  }
+  expect(hsa_shut_down(), "shutting down failed with");
   return is_right;
 }
 

@@ -145,6 +145,8 @@ public:
     hsa_signal_store_relaxed(signal, 1);
   }
 
+  void destroy_queue() const { expect(hsa_queue_destroy(queue_), "destroying a queue failed with"); }
+
   hsa_agent_t cpu;
   hsa_agent_t gpu;
   hsa_signal_t signal{};

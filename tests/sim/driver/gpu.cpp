@@ -62,6 +62,7 @@ std::vector<Gpu> read_gpus()
                     .compute_units = node_property(words, "simd_count") / node_property(words, "simd_per_cu"),
                     .megahertz = node_property(words, "max_engine_clk_fcompute"),
                     .render_minor = node_property(words, "drm_render_minor"),
+                    .has_sram_ecc = (node_property(words, "capability") >> 26 & 1) != 0,
                     .faults = *faults,
                     .memory_file = sparse_file("rocm-sim-render-node")});
   }

@@ -19,6 +19,7 @@ struct Gpu {
   uint32_t compute_units = 0;
   uint32_t megahertz = 0;
   uint32_t render_minor = 0;
+  bool has_sram_ecc = false;
   std::vector<Fault> faults; // of the whole machine
 
   // Stands in for the render node. ROCr maps it, at the offsets that we hand out, to reach memory.

@@ -42,7 +42,7 @@ Ticks scripted_time(const Gpu& gpu, const GridResult& result)
   return Ticks(1 + (ticks * (gpu.has(FaultKind::slow) ? slowdown : 1)));
 }
 
-void inject_kernel_failure(const Queue& queue)
+void inject_kernel_failure(Queue& queue)
 {
   if (queue.gpu.has(FaultKind::vm_fault)) {
     throw MemoryFault(unmapped_address, MemoryFault::Reason::not_present);
@@ -59,7 +59,7 @@ void inject_kernel_failure(const Queue& queue)
   }
 }
 
-GridResult run_program_kernel(const Queue& queue, View& view, const Packet& packet, const Grid& grid)
+GridResult run_program_kernel(Queue& queue, View& view, const Packet& packet, const Grid& grid)
 {
   std::optional<DispatchRules> rules;
   if (queue.is_held_to_rules) {
@@ -87,10 +87,11 @@ bool is_blit_kernel(const KernelDescriptor& kernel)
   return kernel.entry_offset == 256 && kernel.kernarg_size == 0;
 }
 
-Ticks run_dispatch(const Queue& queue, View& view, const Packet& packet, const DispatchPlace& place)
+Ticks run_dispatch(Queue& queue, View& view, const Packet& packet, const DispatchPlace& place)
 {
   const auto kernel = view.read<KernelDescriptor>(packet.kernel_object);
   const Grid grid{.target = queue.gpu.target,
+.has_sram_ecc = queue.gpu.has_sram_ecc,
                   .kernel = kernel,
                   .entry = packet.kernel_object + kernel.entry_offset,
                   .user_registers = user_registers(kernel, packet, place),

@@ -27,6 +27,6 @@ struct DispatchPlace {
 bool is_blit_kernel(const KernelDescriptor& kernel);
 
 // Returns the scripted time that it takes.
-Ticks run_dispatch(const Queue& queue, View& view, const Packet& packet, const DispatchPlace& place);
+Ticks run_dispatch(Queue& queue, View& view, const Packet& packet, const DispatchPlace& place);
 
 } // namespace rocm_doctor::sim

@@ -1,5 +1,6 @@
 #include "sim/engines/queue.hpp"
 
+#include "sim/engines/rules.hpp"
 #include "sim/machine/messages.hpp"
 #include "sim/machine/words.hpp"
 
@@ -12,6 +13,9 @@ Queue::Queue(const QueueSetup& setup) : QueueSetup(setup), thread_([this] { serv
 
 Queue::~Queue()
 {
+  if (is_held_to_rules) {
+    check_queue_may_be_destroyed(is_hung_);
+  }
   is_destroyed_ = true;
   thread_.join();
 }
@@ -49,8 +53,9 @@ void Queue::wait_until(Ticks time) const
   wait_until([time] { return gpu_time() >= time; });
 }
 
-void Queue::hang() const
+void Queue::hang()
 {
+  is_hung_ = true;
   for (;;) {
     wait_until(Ticks::max());
   }

@@ -36,13 +36,14 @@ public:
   // These three leave the engine, by an exception, when the queue is destroyed.
   void wait_until(const std::function<bool()>& is_ready) const;
   void wait_until(Ticks time) const;
-  [[noreturn]] void hang() const;
+  [[noreturn]] void hang();
 
 private:
   struct Destroyed : std::exception {};
 
   void serve();
 
+  std::atomic<bool> is_hung_ = false;
   std::atomic<bool> is_destroyed_ = false;
   std::thread thread_;
 };

@@ -101,6 +101,11 @@ void check_vram_in_use(uint64_t bytes)
   require(bytes < most_vram_bytes || !caller_is_held_to_rules(), "a probe uses under 256 MiB of VRAM");
 }
 
+void check_queue_may_be_destroyed(bool is_hung)
+{
+  require(!is_hung, "after a timeout all clean-up is skipped, since it can block for ever");
+}
+
 void check_doorbell(const RingState& ring)
 {
   require(ring.rung < ring.reserved, "the doorbell gets the packet's index, not the next one");

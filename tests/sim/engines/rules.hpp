@@ -17,6 +17,8 @@ bool caller_is_held_to_rules();
 
 void check_vram_in_use(uint64_t bytes);
 
+void check_queue_may_be_destroyed(bool is_hung);
+
 // Packet indices.
 struct RingState {
   uint64_t rung;

@@ -25,7 +25,7 @@ Meaning enter_state(WaveState state)
 void define_control_flow(OpcodeTable& table)
 {
   table.define(
-      "s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_lgkmcnt s_waitcnt_depctr s_wait_alu s_wait_dscnt "
+      "s_nop s_sleep s_waitcnt s_waitcnt_vscnt s_waitcnt_lgkmcnt s_waitcnt_depctr s_wait_alu s_wait_dscnt "
       "s_wait_kmcnt s_wait_loadcnt s_wait_storecnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt "
       "s_wait_idle s_clause s_delay_alu s_setprio s_inst_prefetch s_set_inst_prefetch_distance "
       "s_sendmsg s_barrier_signal buffer_gl0_inv buffer_gl1_inv buffer_wbinvl1_vol global_inv "

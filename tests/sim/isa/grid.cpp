@@ -121,6 +121,7 @@ private:
     wave.state = WaveState::running;
     wave.next_address = grid_.entry;
     wave.lane_count = lane_count_;
+    wave.has_sram_ecc = grid_.has_sram_ecc;
     wave.memory = &memory_;
     wave.local_memory = &local_;
     wave.scalars.fill(poison);

@@ -31,6 +31,7 @@ using Extent = std::array<uint32_t, 3>;
 
 struct Grid {
   Target target;
+  bool has_sram_ecc = false;
   KernelDescriptor kernel{};
   uint64_t entry = 0;
   std::vector<uint32_t> user_registers;

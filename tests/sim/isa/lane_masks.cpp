@@ -99,9 +99,10 @@ void define_lane_masks(OpcodeTable& table)
   define_lane_comparisons<int32_t>(table, "_i32");
   define_lane_comparisons<uint64_t>(table, "_u64");
   define_lane_comparisons<int64_t>(table, "_i64");
+  define_lane_comparisons<Half>(table, "_f16");
   define_lane_comparisons<float>(table, "_f32");
   define_lane_comparisons<double>(table, "_f64");
-  table.define("v_cndmask_b32", select_lanes, Syntax::lanewise);
+  table.define("v_cndmask_b32 v_cndmask_b16", select_lanes, Syntax::lanewise);
 
   table.define("v_add_u32 v_add_co_u32 v_addc_u32 v_addc_co_u32 v_add_co_ci_u32",
                with_carry([](uint64_t a, uint64_t b, uint64_t carry) { return a + b + carry; }));

@@ -4,8 +4,10 @@
 // and its column of B, C and D. Its group decides which part of that row or column it holds.
 #include "sim/isa/opcodes.hpp"
 #include "sim/isa/wave.hpp"
+#include "sim/machine/messages.hpp"
 
 #include <array>
+#include <vector>
 
 namespace rocm_doctor::sim {
 namespace {
@@ -76,6 +78,29 @@ Meaning matrix_product(MatrixShape shape, unsigned run)
   };
 }
 
+// gfx11's form with a half for each sum, in the low half of a register. Sums are widened in place.
+void multiply_into_halves(Wave& wave, const Instruction& instruction)
+{
+  const auto& operands = instruction.operands;
+  if (operands[0].count != 8 || operands[3].kind != OperandKind::vector || operands[3].first != operands[0].first) {
+    stop("the interpreter has v_wmma_f16 only for gfx11, and only where it accumulates");
+  }
+  const std::span sums(&wave.vectors[operands[0].first], operands[0].count);
+  const std::vector before(sums.begin(), sums.end());
+  for (Lanes<uint32_t>& row : sums) {
+    for (uint32_t& sum : row) {
+      sum = std::bit_cast<uint32_t>(static_cast<float>(from_bits<Half>(sum)));
+    }
+  }
+  multiply_matrices<Half, float>(wave, instruction, {16, 16}, 1);
+  for (size_t row = 0; row < sums.size(); ++row) {
+    for (unsigned lane = 0; lane < wave.lane_count; ++lane) {
+      const auto sum = static_cast<Half>(from_bits<float>(sums[row][lane]));
+      sums[row][lane] = (before[row][lane] & 0xffff0000) | std::bit_cast<uint16_t>(sum);
+    }
+  }
+}
+
 } // namespace
 
 void define_matrix_products(OpcodeTable& table)
@@ -85,6 +110,7 @@ void define_matrix_products(OpcodeTable& table)
   table.define("v_mfma_f32_16x16x4f32 v_mfma_f32_16x16x4_f32", matrix_product<float, float>({16, 4}, 4));
   table.define("v_mfma_f32_32x32x2f32 v_mfma_f32_32x32x2_f32", matrix_product<float, float>({32, 2}, 4));
   table.define("v_mfma_f64_16x16x4f64 v_mfma_f64_16x16x4_f64", matrix_product<double, double>({16, 4}, 1));
+  table.define("v_wmma_f16_16x16x16_f16", multiply_into_halves);
   table.define("v_wmma_f32_16x16x16_f16", [](Wave& wave, const Instruction& instruction) {
     const bool is_gfx11 = instruction.operands[1].count == 8;
     multiply_matrices<Half, float>(wave, instruction, {16, 16}, is_gfx11 ? 1 : 8);

@@ -22,6 +22,7 @@ struct Transfer {
 
 constexpr std::array transfers = std::to_array<Transfer>({
     {"ubyte byte u8 b8", 1},
+    {"ubyte_d16 d16_u8", 1, Placement::low_half},
     {"ushort short u16 b16", 2},
     {"short_d16 d16_b16 u16_d16", 2, Placement::low_half},
     {"short_d16_hi d16_hi_b16 u16_d16_hi b16_d16_hi", 2, Placement::high_half},
@@ -38,7 +39,8 @@ void move_lane(Wave& wave, unsigned lane, unsigned first_register, LaneBytes byt
                Access access)
 {
   const unsigned shift = transfer.placement == Placement::high_half ? 16 : 0;
-  const uint32_t kept = transfer.placement == Placement::whole ? 0 : 0xffff0000U >> shift;
+  // With ECC a register is written whole, so a load into one half clears the other. Tensile relies on it.
+  const uint32_t kept = transfer.placement == Placement::whole || wave.has_sram_ecc ? 0 : 0xffff0000U >> shift;
   for (size_t at = 0; at < transfer.bytes; at += 4) {
     uint32_t& in_register = wave.vectors[first_register + (at / 4)][lane];
     uint32_t word = access == Access::store ? in_register >> shift : 0;
@@ -142,6 +144,19 @@ void define_local_pairs(OpcodeTable& table)
   }
 }
 
+// Each lane takes the value of the lane that its address names. LDS itself is not touched.
+void permute_lanes(Wave& wave, const Instruction& instruction)
+{
+  const auto& operands = instruction.operands;
+  const auto values = wave.bits_as<uint32_t>(operands[2]);
+  auto results = wave.bits_as<uint32_t>(operands[1]);
+  for (uint64_t& result : results) {
+    const uint64_t source = (result + static_cast<uint64_t>(instruction.offset)) / 4 % wave.lane_count;
+    result = (wave.active() >> source & 1) != 0 ? values[source] : 0;
+  }
+  wave.set_lane_bits(operands[0], results);
+}
+
 void load_scalars(Wave& wave, const Instruction& instruction)
 {
   const auto& operands = instruction.operands;
@@ -178,6 +193,7 @@ void define_memory_accesses(OpcodeTable& table)
   define_family<access_local, Access::load>(table, "ds_read_ ds_load_");
   define_family<access_local, Access::store>(table, "ds_write_ ds_store_");
   define_local_pairs(table);
+  table.define("ds_bpermute_b32", permute_lanes, Syntax::memory);
   table.define("s_load_dword s_load_dwordx2 s_load_dwordx4 s_load_dwordx8 s_load_dwordx16 s_load_b32 "
                "s_load_b64 s_load_b96 s_load_b128 s_load_b256 s_load_b512",
                load_scalars, Syntax::memory);

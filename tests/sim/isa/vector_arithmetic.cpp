@@ -33,6 +33,7 @@ void define_lane_bits(OpcodeTable& table)
   each_lane(table, "v_mov_b16", [](uint16_t a) { return a; });
   each_lane(table, "v_not_b32", [](Word a) { return ~a; });
   each_lane(table, "v_and_b32", [](Word a, Word b) { return a & b; });
+  each_lane(table, "v_and_b16", [](uint16_t a, uint16_t b) -> uint16_t { return a & b; });
   each_lane(table, "v_or_b32", [](Word a, Word b) { return a | b; });
   each_lane(table, "v_xor_b32", [](Word a, Word b) { return a ^ b; });
   each_lane(table, "v_or3_b32", [](Word a, Word b, Word c) { return a | b | c; });
@@ -75,6 +76,10 @@ void define_lane_integers(OpcodeTable& table)
 
 void define_lane_reals(OpcodeTable& table)
 {
+  each_lane(table, "v_add_f16", [](Half a, Half b) -> Half { return a + b; });
+  each_lane(table, "v_mul_f16", [](Half a, Half b) -> Half { return a * b; });
+  each_lane(table, "v_fma_f16 v_fmac_f16",
+            [](Half a, Half b, Half c) { return static_cast<Half>(std::fmaf(a, b, c)); });
   each_lane(table, "v_add_f32", [](float a, float b) { return a + b; });
   each_lane(table, "v_sub_f32", [](float a, float b) { return a - b; });
   each_lane(table, "v_mul_f32", [](float a, float b) { return a * b; });

@@ -59,6 +59,7 @@ struct Wave {
   bool condition = false; // SCC
   uint64_t next_address = 0;
   unsigned lane_count = most_lanes;
+  bool has_sram_ecc = false;
   WaveState state = WaveState::running;
   AddressSpace* memory = nullptr;
   LocalMemory* local_memory = nullptr;
