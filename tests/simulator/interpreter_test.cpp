@@ -34,7 +34,9 @@ void check_rocblas(const RealStack& stack, const std::string& library, const std
   const auto result = run_simulated({.gpus = target}, stack.start({built_file("sim-hip-client"), "rocblas", library}));
   if (result) {
     INFO(target + "\n" + result->err);
-    CHECK(result->out == "rocblas_sgemm: 0 wrong\nrocblas_dgemm: 0 wrong\nrocblas_hgemm: 0 wrong\n");
+    CHECK(result->out == "rocblas_sgemm: 0 wrong\nrocblas_sgemm: 0 wrong\n"
+                         "rocblas_dgemm: 0 wrong\nrocblas_dgemm: 0 wrong\n"
+                         "rocblas_hgemm: 0 wrong\nrocblas_hgemm: 0 wrong\n");
   }
 }
 

@@ -24,6 +24,28 @@ TEST_CASE("the real rocminfo lists every simulated GPU")
   CHECK(result->status == 0);
 }
 
+TEST_CASE("the real libdrm tells the GPUs apart, and reads the firmware that /sys shows")
+{
+  const std::string script = R"(
+import ctypes, os
+libdrm = ctypes.CDLL("libdrm_amdgpu.so.1")
+for node in "renderD128", "renderD129":
+    device, first, second = ctypes.c_void_p(), ctypes.c_uint(), ctypes.c_uint()
+    numbers = ctypes.byref(first), ctypes.byref(second)
+    assert libdrm.amdgpu_device_initialize(os.open("/dev/dri/" + node, os.O_RDWR), *numbers, ctypes.byref(device)) == 0
+    def shown(name):
+        return int(open(f"/sys/class/drm/{node}/device/{name}").read(), 16)
+    assert libdrm.amdgpu_query_firmware_version(device, 8, 0, 0, *numbers) == 0
+    assert first.value == shown("fw_version/mec_fw_version")
+    assert libdrm.amdgpu_query_info(device, 0x16, 4, numbers[0]) == 0
+    print(hex(first.value))
+)";
+  if (const auto result = run_simulated({.gpus = "gfx90a,gfx1100"}, {"python3", "-c", script})) {
+    INFO(result->err);
+    CHECK(result->out == "0x740f\n0x744c\n");
+  }
+}
+
 TEST_CASE("the command sees a marked machine, and nobody else does")
 {
   const auto result = run_simulated({.faults = "slow@0"}, {"sh", "-c", "cat /sys/module/amdgpu/simulated; exit 9"});

@@ -24,6 +24,24 @@ uint32_t signed_24(uint32_t value)
   return (low_24(value) ^ 0x800000) - 0x800000;
 }
 
+// Each byte of `selectors` picks one of the eight bytes, or the sign of a half, or 0x00, or 0xff.
+uint32_t permute_bytes(uint32_t high, uint32_t low, uint32_t selectors)
+{
+  const uint64_t bytes = uint64_t{high} << 32 | low;
+  uint32_t result = 0;
+  for (unsigned shift = 0; shift < 32; shift += 8) {
+    const uint32_t selector = selectors >> shift & 0xff;
+    uint64_t byte = selector == 12 ? 0 : 0xff;
+    if (selector < 8) {
+      byte = bytes >> (8 * selector) & 0xff;
+    } else if (selector < 12) {
+      byte *= bytes >> (16 * (selector - 8) + 15) & 1;
+    }
+    result |= static_cast<uint32_t>(byte) << shift;
+  }
+  return result;
+}
+
 void define_lane_bits(OpcodeTable& table)
 {
   using Word = uint32_t;
@@ -46,6 +64,7 @@ void define_lane_bits(OpcodeTable& table)
   each_lane(table, "v_lshl_or_b32", [](Word a, Word shift, Word c) { return a << shift % 32 | c; });
   each_lane(table, "v_bfe_u32",
             [](Word a, Word offset, Word width) { return a >> offset % 32 & ((1U << width % 32) - 1); });
+  each_lane(table, "v_perm_b32", permute_bytes);
   each_lane(table, "v_pack_b32_f16",
             [](Half low, Half high) { return static_cast<Word>(to_bits(high) << 16 | to_bits(low)); });
 }
