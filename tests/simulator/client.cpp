@@ -20,7 +20,8 @@ std::optional<CommandResult> run_client(const Simulation& simulation, const std:
   return result;
 }
 
-std::optional<CommandResult> run_client_with_kernel(std::string_view body, std::vector<std::string> environment)
+std::optional<CommandResult> run_client_with_kernel(std::string_view body,
+                                                    std::vector<std::string> environment)
 {
   const std::string source = fmt::format(R"(
     #include "abi.hpp"
@@ -29,11 +30,13 @@ std::optional<CommandResult> run_client_with_kernel(std::string_view body, std::
       [[maybe_unused]] const unsigned lane = __builtin_amdgcn_workitem_id_x();
       [[maybe_unused]] auto* const c = static_cast<unsigned*>(arguments.c);
       {}
-    }})", body);
+    }})",
+                                         body);
   const Tree code;
   const std::string kernels = source_file("src/probe/kernels");
   output_of({"clang-22", "@" + kernels + "/device/clang.flags", "-I", kernels, "--offload-arch=gfx1030",
-             "-mcode-object-version=4", "-c", code.write("/kernel.hip", source), "-o", code.outside("/gfx1030")});
+             "-mcode-object-version=4", "-c", code.write("/kernel.hip", source), "-o",
+             code.outside("/gfx1030")});
   return run_client({.gpus = "gfx1030", .environment = std::move(environment)}, code.top());
 }
 

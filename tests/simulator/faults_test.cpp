@@ -18,7 +18,8 @@ double tuned_nanoseconds(std::string_view output)
 
 void check_fault_on_second_gpu(const std::vector<std::string>& environment, const FaultCase& expected)
 {
-  const auto result = run_client({.gpus = "gfx90ax2", .faults = expected.fault + "@1", .environment = environment});
+  const auto result =
+      run_client({.gpus = "gfx90ax2", .faults = expected.fault + "@1", .environment = environment});
   if (!result) {
     return;
   }
@@ -49,7 +50,8 @@ void check_common_faults(const std::vector<std::string>& environment)
 // Runs a script in which $0 is the client and $1 its code.
 std::optional<CommandResult> run_script(const std::string& fault, const std::string& script)
 {
-  return run_simulated({.faults = fault}, {"bash", "-c", script, built_file("sim-hsa-client"), gemm_code_path()});
+  return run_simulated({.faults = fault},
+                       {"bash", "-c", script, built_file("sim-hsa-client"), gemm_code_path()});
 }
 
 } // namespace
@@ -82,7 +84,8 @@ TEST_CASE("peers copy on XGMI and PCIe, with and without SDMA, and each way can 
 
 TEST_CASE("a broken copy engine does no harm where it is switched off")
 {
-  if (const auto result = run_client({.faults = "broken-sdma,stuck-sdma", .environment = {"HSA_ENABLE_SDMA=0"}})) {
+  if (const auto result =
+          run_client({.faults = "broken-sdma,stuck-sdma", .environment = {"HSA_ENABLE_SDMA=0"}})) {
     CHECK(result->status == 0);
   }
 }
@@ -128,7 +131,8 @@ TEST_CASE("an unkillable child outlives SIGKILL, but not its parent")
   }
   CHECK(after(result->out, "\n") == "it holds its descriptors\n");
   const std::string descriptor = "/proc/" + std::string(before(result->out, "\n")) + "/fd/1";
-  CHECK(run_command({"timeout", "20", "sh", "-c", "while test -e $0; do sleep 0.05; done", descriptor}).status == 0);
+  CHECK(run_command({"timeout", "20", "sh", "-c", "while test -e $0; do sleep 0.05; done", descriptor})
+            .status == 0);
 }
 
 } // namespace rocm_doctor

@@ -6,7 +6,8 @@ namespace rocm_doctor {
 namespace {
 
 constexpr std::string_view targets_of_rocr_5_2 =
-    "gfx701 gfx702 gfx801 gfx802 gfx803 gfx805 gfx810 gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a gfx90c "
+    "gfx701 gfx702 gfx801 gfx802 gfx803 gfx805 gfx810 gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a "
+    "gfx90c "
     "gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 ";
 constexpr std::string_view targets_added_by_6_3 =
     "gfx942 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1200 gfx1201";
@@ -31,7 +32,8 @@ void check_every_kernel(std::string_view targets, const std::vector<std::string>
 
 void check_rocblas(const RealStack& stack, const std::string& library, const std::string& target)
 {
-  const auto result = run_simulated({.gpus = target}, stack.start({built_file("sim-hip-client"), "rocblas", library}));
+  const auto result =
+      run_simulated({.gpus = target}, stack.start({built_file("sim-hip-client"), "rocblas", library}));
   if (result) {
     INFO(target + "\n" + result->err);
     CHECK(result->out == "rocblas_sgemm: 0 wrong\nrocblas_sgemm: 0 wrong\n"
@@ -58,9 +60,10 @@ TEST_CASE("real HIP launches a kernel")
 {
   const std::string target = GENERATE("gfx90a", "gfx1100");
   const auto stack = conda_hip_stack();
-  const auto result = stack ? run_simulated({.gpus = target}, stack->start({built_file("sim-hip-client"), "module",
-                                                                             "libamdhip64.so.6", gemm_code_path(target)}))
-                            : std::nullopt;
+  const auto result =
+      stack ? run_simulated({.gpus = target}, stack->start({built_file("sim-hip-client"), "module",
+                                                            "libamdhip64.so.6", gemm_code_path(target)}))
+            : std::nullopt;
   if (result) {
     INFO(result->err);
     CHECK(result->out == "gemm_fp32: 0 wrong\n");

@@ -48,7 +48,8 @@ for node in "renderD128", "renderD129":
 
 TEST_CASE("the command sees a marked machine, and nobody else does")
 {
-  const auto result = run_simulated({.faults = "slow@0"}, {"sh", "-c", "cat /sys/module/amdgpu/simulated; exit 9"});
+  const auto result =
+      run_simulated({.faults = "slow@0"}, {"sh", "-c", "cat /sys/module/amdgpu/simulated; exit 9"});
   if (!result) {
     return;
   }
@@ -65,15 +66,16 @@ TEST_CASE("the command keeps its user, its preloads and its temporary folder")
     return;
   }
   CHECK(split_lines(result->out) ==
-        std::vector<std::string>{std::to_string(::geteuid()), "libm.so.6:" + built_file("librocm-sim-driver.so"), "/var/tmp"});
+        std::vector<std::string>{std::to_string(::geteuid()),
+                                 "libm.so.6:" + built_file("librocm-sim-driver.so"), "/var/tmp"});
   CHECK(result->status == 0);
 }
 
 TEST_CASE("a busy GPU shows another process's queue, and its idle neighbour does not")
 {
-  const auto result = run_simulated(
-      {.gpus = "gfx90ax2", .faults = "busy@1"},
-      {"sh", "-c", "cd /sys/class/kfd/kfd; cat topology/nodes/2/gpu_id proc/*/queues/*/gpuid"});
+  const auto result =
+      run_simulated({.gpus = "gfx90ax2", .faults = "busy@1"},
+                    {"sh", "-c", "cd /sys/class/kfd/kfd; cat topology/nodes/2/gpu_id proc/*/queues/*/gpuid"});
   if (!result) {
     return;
   }
@@ -89,8 +91,9 @@ TEST_CASE("a denied node is denied by the kernel, even where root asks")
       {"denied-node", "dri/renderD128 dri/renderD129"},
       {"denied-node@1", "kfd dri/renderD128"},
   }));
-  const auto result = run_simulated({.gpus = "gfx90ax2", .faults = fault},
-                                    {"sh", "-c", "cd /dev; for node in kfd dri/render*; do test -w $node && echo $node; done"});
+  const auto result = run_simulated(
+      {.gpus = "gfx90ax2", .faults = fault},
+      {"sh", "-c", "cd /dev; for node in kfd dri/render*; do test -w $node && echo $node; done"});
   if (result) {
     CHECK(join(split_lines(result->out), " ") == open_nodes);
   }

@@ -46,9 +46,12 @@ TEST_CASE("a mistake in a dispatch breaks its rule")
 TEST_CASE("a mistake in a kernel breaks its rule")
 {
   const auto [body, rule] = GENERATE(table<std::string, std::string>({
-      {"c[0] = *(__attribute__((address_space(4))) unsigned*)__builtin_amdgcn_implicitarg_ptr();", "hidden arguments"},
-      {"volatile unsigned values[64]; values[lane % 64] = 1; c[0] = values[arguments.k];", "no scratch memory"},
-      {"static __attribute__((shared)) unsigned local[255]; local[lane] = lane; c[0] = local[arguments.k];", "within its LDS"},
+      {"c[0] = *(__attribute__((address_space(4))) unsigned*)__builtin_amdgcn_implicitarg_ptr();",
+       "hidden arguments"},
+      {"volatile unsigned values[64]; values[lane % 64] = 1; c[0] = values[arguments.k];",
+       "no scratch memory"},
+      {"static __attribute__((shared)) unsigned local[255]; local[lane] = lane; c[0] = local[arguments.k];",
+       "within its LDS"},
   }));
   check_broken_rule(run_client_with_kernel(body), rule);
 }

@@ -70,14 +70,15 @@ bool run_module(const char* code_object)
 }
 
 // rocBLAS is column-major, so it is asked for B * A.
-template <typename T> bool run_rocblas_gemm(void* handle, const char* name)
+template <typename T>
+bool run_rocblas_gemm(void* handle, const char* name)
 {
   const auto launch = [&](const GemmArguments& arguments) {
     constexpr int as_it_is = 111;
     const T one = 1;
     const T zero = 0;
-    call(name, handle, as_it_is, as_it_is, arguments.n, arguments.m, arguments.k, &one, arguments.b, arguments.n,
-         arguments.a, arguments.k, &zero, arguments.c, arguments.n);
+    call(name, handle, as_it_is, as_it_is, arguments.n, arguments.m, arguments.k, &one, arguments.b,
+         arguments.n, arguments.a, arguments.k, &zero, arguments.c, arguments.n);
   };
   // Odd sizes tend to get a compiled kernel, and even ones Tensile's assembly.
   return multiply(name, Product<T>(67, 45, 35), launch) && multiply(name, Product<T>(67, 70, 40), launch);

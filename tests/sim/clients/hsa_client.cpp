@@ -76,7 +76,6 @@ void dispatch(const HsaSession& session, hsa_executable_symbol_t symbol, const G
   }
   session.submit(packet);
   if (is_planted("clean-up-after-timeout")) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
     session.destroy_queue();
   }
   session.await_signal([&] {

@@ -91,7 +91,7 @@ Ticks run_dispatch(Queue& queue, View& view, const Packet& packet, const Dispatc
 {
   const auto kernel = view.read<KernelDescriptor>(packet.kernel_object);
   const Grid grid{.target = queue.gpu.target,
-.has_sram_ecc = queue.gpu.has_sram_ecc,
+                  .has_sram_ecc = queue.gpu.has_sram_ecc,
                   .kernel = kernel,
                   .entry = packet.kernel_object + kernel.entry_offset,
                   .user_registers = user_registers(kernel, packet, place),

@@ -13,11 +13,11 @@ Queue::Queue(const QueueSetup& setup) : QueueSetup(setup), thread_([this] { serv
 
 Queue::~Queue()
 {
+  is_destroyed_ = true;
+  thread_.join();
   if (is_held_to_rules) {
     check_queue_may_be_destroyed(is_hung_);
   }
-  is_destroyed_ = true;
-  thread_.join();
 }
 
 void Queue::serve()

@@ -43,7 +43,7 @@ private:
 
   void serve();
 
-  std::atomic<bool> is_hung_ = false;
+  bool is_hung_ = false;
   std::atomic<bool> is_destroyed_ = false;
   std::thread thread_;
 };

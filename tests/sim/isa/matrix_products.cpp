@@ -82,7 +82,8 @@ Meaning matrix_product(MatrixShape shape, unsigned run)
 void multiply_into_halves(Wave& wave, const Instruction& instruction)
 {
   const auto& operands = instruction.operands;
-  if (operands[0].count != 8 || operands[3].kind != OperandKind::vector || operands[3].first != operands[0].first) {
+  if (operands[0].count != 8 || operands[3].kind != OperandKind::vector ||
+      operands[3].first != operands[0].first) {
     stop("the interpreter has v_wmma_f16 only for gfx11, and only where it accumulates");
   }
   const std::span sums(&wave.vectors[operands[0].first], operands[0].count);

@@ -40,7 +40,8 @@ void move_lane(Wave& wave, unsigned lane, unsigned first_register, LaneBytes byt
 {
   const unsigned shift = transfer.placement == Placement::high_half ? 16 : 0;
   // With ECC a register is written whole, so a load into one half clears the other. Tensile relies on it.
-  const uint32_t kept = transfer.placement == Placement::whole || wave.has_sram_ecc ? 0 : 0xffff0000U >> shift;
+  const uint32_t kept =
+      transfer.placement == Placement::whole || wave.has_sram_ecc ? 0 : 0xffff0000U >> shift;
   for (size_t at = 0; at < transfer.bytes; at += 4) {
     uint32_t& in_register = wave.vectors[first_register + (at / 4)][lane];
     uint32_t word = access == Access::store ? in_register >> shift : 0;
