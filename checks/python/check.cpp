@@ -1,17 +1,170 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "checks/python/wheels.hpp"
+#include "python/bitsandbytes.hpp"
+#include "rocm_doctor/document.hpp"
+#include "rocm_doctor/facts/gpus.hpp"
+#include "rocm_doctor/facts/targets.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
 
 namespace rocm_doctor {
+namespace {
+
+const Document& package_knowledge()
+{
+  static const Document known = knowledge("checks/python/packages.toml");
+  return known;
+}
+
+bool has_nvidia_gpu(const Context& context)
+{
+  constexpr std::uint64_t nvidia = 0x10de;
+  constexpr std::uint64_t display_class = 0x03;
+  const Host& host = context.host;
+  const auto is_one = [&](const std::string& device) {
+    return host.read_number(device + "/vendor", 16) == nvidia &&
+           host.read_number(device + "/class", 16).value_or(0) >> 16U == display_class;
+  };
+  return !context.options.gfx && std::ranges::any_of(host.glob("/sys/bus/pci/devices/*"), is_one);
+}
+
+Installer installer_of(const PythonEnvironment& python)
+{
+  if (python.externally_managed) {
+    return Installer::system;
+  }
+  return python.made_by_uv ? Installer::uv : Installer::pip;
+}
+
+PythonPackage describe_package(const Host& host, const PythonEnvironment& python,
+                               const Distribution& distribution)
+{
+  PythonPackage package{.name = distribution.name, .version = distribution.version};
+  if (contains(package_knowledge()["companions"].texts(), package.name)) {
+    // The wheels on PyPI have no local part in their record, but do in their own version.py.
+    if (const std::optional<std::string> folder = find_module(host, python, package.name)) {
+      const std::string source = host.read(*folder + "/version.py").value_or("");
+      package.version = assigned_string(source, "__version__").value_or(package.version);
+    }
+    package.needs_torch = pinned_requirement(host, distribution, "torch");
+  }
+  if (const std::optional<Build> build = build_named_by(package.version)) {
+    package.flavour = build->flavour;
+    package.built_for = build->release;
+  }
+  return package;
+}
+
+void add_bitsandbytes(const Context& context, const PythonEnvironment& python, const Torch& torch, int target,
+                      Facts& facts)
+{
+  auto choice = choose_bitsandbytes(context.host, context.subject.environment, python, torch);
+  if (!choice) {
+    return;
+  }
+  choice->target = target;
+  const std::string release =
+      VersionNumber::parse(torch.hip.value_or("")).value_or(VersionNumber{}).major_minor();
+  for (const Document& row : package_knowledge()["bitsandbytes"].items()) {
+    if (!choice->served_by && contains(row.at("releases").texts(), release)) {
+      choice->served_by = row.at("version").text();
+    }
+  }
+  facts.add(*choice);
+}
+
+// Returns why the facts do not settle whether it works with ROCm, if they do not.
+std::optional<std::string> add_environment(const Context& context, const Target& target, Facts& facts)
+{
+  const Host& host = context.host;
+  const auto python = read_python_environment(host, context.subject.environment, *target.python);
+  if (!python) {
+    return python.error().message();
+  }
+  const Result<Torch> torch = find_torch(host, *python);
+  const bool uses_nvidia = torch && torch->build.flavour == Flavour::cuda && has_nvidia_gpu(context);
+  facts.add(PythonTarget{.target = target.target,
+                         .python = python->interpreter,
+                         .version = python->version,
+                         .installer = installer_of(*python),
+                         .beside_nvidia_gpu = uses_nvidia});
+  if (torch) {
+    facts.add(PythonPackage{.target = target.target,
+                            .name = "torch",
+                            .version = torch->version,
+                            .flavour = torch->build.flavour,
+                            .built_for = torch->build.release});
+    add_bitsandbytes(context, *python, *torch, target.target, facts);
+  }
+  const std::vector<std::string> listed = package_knowledge()["listed"].texts();
+  for (const Distribution& distribution : list_distributions(host, *python)) {
+    if (std::ranges::any_of(listed,
+                            [&](const auto& one) { return matches_pattern(one, distribution.name); })) {
+      PythonPackage package = describe_package(host, *python, distribution);
+      package.target = target.target;
+      facts.add(package);
+    }
+  }
+  if (!torch && torch.error().cause != Cause::absent) {
+    return torch.error().message();
+  }
+  if (uses_nvidia && target.role == TargetRole::named && !target.uses_rocm) {
+    return target.path + " is set up for the NVIDIA GPU, so it has no ROCm to judge";
+  }
+  return std::nullopt;
+}
+
+void add_wheel_advice(const Context& context, Facts& facts)
+{
+  WheelLimits limits{.python = VersionNumber::parse(facts.only<PythonTarget>().version)};
+  if (!context.options.gfx) {
+    limits.driver =
+        VersionNumber::parse(context.host.read_attribute("/sys/module/amdgpu/version").value_or(""));
+  }
+  std::vector<Gpu> gpus = facts.rows<Gpu>();
+  std::ranges::stable_partition(gpus, [](const Gpu& gpu) { return !gpu.integrated.value_or(false); });
+  std::vector<std::string> targets;
+  for (const Gpu& gpu : gpus) {
+    add_once(targets, gpu.gfx.value_or(""));
+  }
+  for (const std::string& gfx : targets) {
+    if (std::optional<WheelAdvice> advice = advise_wheel(gfx, limits)) {
+      advice->preferred = gfx == targets.front();
+      facts.add(*advice);
+    }
+  }
+}
+
+Outcome collect_python(const Context& context, Facts& facts)
+{
+  if (facts.coverage<Target>() == Coverage::unfilled) {
+    return Outcome::not_applicable("there is no software to examine");
+  }
+  std::vector<std::string> gaps;
+  for (const Target& target : facts.rows<Target>()) {
+    if (target.python && target.role != TargetRole::noticed) {
+      if (std::optional<std::string> gap = add_environment(context, target, facts)) {
+        gaps.push_back(std::move(*gap));
+      }
+    }
+  }
+  add_wheel_advice(context, facts);
+  return gaps.empty() ? Outcome::done() : Outcome::partial(join(gaps, "; "));
+}
+
+} // namespace
 
 Check python_check()
 {
   return {.name = "python",
           .about = "PyTorch and the packages that sit on it",
           .scope = Scope::software,
-          .tables = {},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .tables = {table_of<PythonTarget>(), table_of<PythonPackage>(), table_of<BitsandbytesChoice>(),
+                     table_of<WheelAdvice>()},
+          .reads = {"gpus", "targets"},
+          .collect = collect_python};
 }
 
 } // namespace rocm_doctor

@@ -72,6 +72,9 @@ struct Subject {
   std::optional<DeviceSettings> devices; // with --unit
 };
 
+// The program that the subject's shell would start for this word: a path, or a name on its PATH.
+std::optional<std::string> find_command(const Host& host, const Subject& subject, std::string_view name);
+
 // The doctor's own process, or in a tree what proc/self says. Under sudo, the user who called it.
 Subject calling_subject(const Host& host);
 

@@ -20,6 +20,7 @@ struct PythonTarget {
   std::string python;
   std::string version;
   Installer installer = Installer::pip;
+  bool beside_nvidia_gpu = false;
 
   void describe(Columns& column)
   {
@@ -27,6 +28,7 @@ struct PythonTarget {
     column("python", python, "Its interpreter");
     column("version", version, "Python's major and minor version");
     column("installer", installer, "What adds packages to it; `system` if the distribution manages it");
+    column("beside_nvidia_gpu", beside_nvidia_gpu, "Whether a CUDA build would have a GPU to use here");
   }
 };
 

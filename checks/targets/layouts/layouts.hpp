@@ -1,0 +1,57 @@
+#pragma once
+
+// What the doctor knows of each way to get ROCm: one source file for each ecosystem.
+
+#include "checks/targets/plan.hpp"
+#include "python/packages.hpp"
+
+namespace rocm_doctor {
+
+// install.cpp
+
+struct Install {
+  std::string prefix;
+  std::string library_folder;
+};
+
+// The ROCm whose runtime lies under this prefix, or right in it.
+std::optional<Install> install_at(const Host& host, const std::string& prefix);
+// The one that ROCM_PATH, else PATH, else /opt/rocm, else the loader finds; else the newest in /opt.
+std::optional<Install> system_install(const Context& context);
+// Newest first.
+std::vector<Install> installs_in_opt(const Host& host);
+// One process for each of its main libraries.
+TargetPlan plan_install(const Host& host, const Install& install);
+// The paths of `NAME.so*` in a folder, in natural order.
+std::vector<std::string> library_files(const Host& host, const std::string& folder, std::string_view name);
+
+// python.cpp, pytorch.cpp and extensions.cpp
+
+Result<TargetPlan> plan_python(const Context& context, const std::string& interpreter);
+// What `import torch` opens, and then the packages that open a library of their own choice.
+void add_pytorch(const Context& context, const PythonEnvironment& python, const Torch& torch,
+                 ProcessPlan& process);
+
+struct Extensions {
+  std::vector<std::string> on_torch; // they link PyTorch's libraries
+  std::vector<std::string> others;
+  std::optional<std::string> gap;
+};
+
+// The compiled modules that link ROCm, outside the packages named in `skipped` (shell patterns).
+Extensions find_extensions(const Context& context, const PythonEnvironment& python,
+                           const std::vector<std::string>& skipped);
+
+// Applications that links alone do not explain. Each gives nothing for any other program.
+
+std::optional<TargetPlan> plan_ollama(const Context& context, const std::string& program);
+std::optional<TargetPlan> plan_julia(const Context& context, const std::string& program);
+std::optional<TargetPlan> plan_julia_depot(const Context& context, const std::string& depot);
+
+// What a program with these libraries would open later.
+
+std::vector<std::string> ggml_back_ends(const Context& context, const std::string& program,
+                                        const std::vector<std::string>& linked);
+std::vector<std::string> opencl_drivers(const Context& context, const std::vector<std::string>& linked);
+
+} // namespace rocm_doctor

@@ -1,0 +1,52 @@
+// libOpenCL opens the library that each vendor file names. Only AMD's drivers that it would find join
+// the load set; the `opencl` check speaks of broken files and of other vendors.
+
+#include "checks/targets/layouts/layouts.hpp"
+#include "loader/search.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+// OCL_ICD_VENDORS names a folder of vendor files, one such file, or a library.
+std::vector<std::string> registered_drivers(const Context& context)
+{
+  const Host& host = context.host;
+  const std::string standard = "/etc/OpenCL/vendors";
+  const std::string named = context.subject.environment.get("OCL_ICD_VENDORS").value_or("");
+  const std::string place = join_path(standard, named);
+  if (!named.empty() && !host.is_folder(place)) {
+    return {named.ends_with(".icd") ? host.read_attribute(place).value_or("") : named};
+  }
+  std::vector<std::string> drivers;
+  for (const FolderEntry& entry : host.list(place).value_or(std::vector<FolderEntry>{})) {
+    if (entry.name.ends_with(".icd")) {
+      drivers.push_back(host.read_attribute(join_path(place, entry.name)).value_or(""));
+    }
+  }
+  return drivers;
+}
+
+} // namespace
+
+std::vector<std::string> opencl_drivers(const Context& context, const std::vector<std::string>& linked)
+{
+  const auto is_loader = [](const std::string& path) { return file_name(path).starts_with("libOpenCL.so"); };
+  std::vector<std::string> drivers;
+  if (std::ranges::none_of(linked, is_loader)) {
+    return drivers;
+  }
+  for (const std::string& name : registered_drivers(context)) {
+    if (file_name(name).starts_with("libamdocl")) {
+      if (const std::optional<std::string> path = find_library(context.host, context.subject, name)) {
+        add_once(drivers, *path);
+      }
+    }
+  }
+  return drivers;
+}
+
+} // namespace rocm_doctor

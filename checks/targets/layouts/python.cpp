@@ -1,0 +1,154 @@
+#include "checks/targets/layouts/layouts.hpp"
+#include "loader/search.hpp"
+#include "rocm_doctor/document.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+const Document& python_knowledge()
+{
+  static const Document known = knowledge("checks/targets/layouts/python.toml");
+  return known;
+}
+
+std::string torch_label(const Torch& torch)
+{
+  const std::string name = fmt::format("PyTorch {}", before(torch.version, "+"));
+  const std::string release = torch.build.release ? " " + *torch.build.release : "";
+  switch (torch.build.flavour) {
+  case Flavour::rocm:
+    return name + ", ROCm" + release;
+  case Flavour::cuda:
+    return name + ", CUDA" + release;
+  case Flavour::xpu:
+    return name + " for Intel GPUs";
+  case Flavour::cpu:
+    break;
+  }
+  return name + " for the CPU";
+}
+
+// Only the pattern's own part is matched, so a site folder's name may hold any character.
+std::optional<std::string> site_file(const Host& host, const PythonEnvironment& python,
+                                     const std::string& pattern)
+{
+  for (const SiteFolder& site : python.sites) {
+    const std::string literal =
+        replace_all(replace_all(replace_all(site.path, "[", "[[]"), "*", "[*]"), "?", "[?]");
+    if (const std::vector<std::string> found = host.glob(join_path(literal, pattern)); !found.empty()) {
+      return found.back();
+    }
+  }
+  return std::nullopt;
+}
+
+void add_frameworks(const Context& context, const PythonEnvironment& python, const ProcessPlan& start,
+                    TargetPlan& plan, std::vector<std::string>& labels)
+{
+  const std::vector<Distribution> installed = list_distributions(context.host, python);
+  for (const Document& framework : python_knowledge()["framework"].items()) {
+    const auto distribution = std::ranges::find_if(installed, [&](const Distribution& one) {
+      return matches_pattern(framework.at("distribution").text(), one.name);
+    });
+    const std::optional<std::string> binary = site_file(context.host, python, framework.at("binary").text());
+    if (distribution == installed.end() || !binary) {
+      continue;
+    }
+    ProcessPlan& process = plan.processes.emplace_back(start);
+    process.add(Entry::open, *binary);
+    // Builds differ in whether the name has a version, so one that is not found proves nothing.
+    for (const std::string& name : framework["opens"].texts()) {
+      if (const std::optional<std::string> library = find_library(context.host, context.subject, name)) {
+        process.add(Entry::open, *library);
+      }
+    }
+    labels.push_back(fmt::format("{} {}", framework.at("name").text(), distribution->version));
+  }
+}
+
+std::vector<std::string> skipped_packages()
+{
+  std::vector<std::string> skipped = python_knowledge()["skipped"].texts();
+  for (const Document& framework : python_knowledge()["framework"].items()) {
+    for (const std::string& package : framework["packages"].texts()) {
+      skipped.push_back(package);
+    }
+  }
+  return skipped;
+}
+
+// ROCm that the environment holds for programs to come: conda's packages, or TheRock's wheels alone.
+void add_own_install(const Host& host, const PythonEnvironment& python, TargetPlan& plan)
+{
+  std::vector<std::string> prefixes(python.is_conda ? 1 : 0, python.prefix);
+  for (const char* pattern : {"_rocm_sdk_libraries*", "_rocm_sdk_core"}) {
+    if (const std::optional<std::string> package = site_file(host, python, pattern)) {
+      prefixes.push_back(*package);
+    }
+  }
+  for (const std::string& prefix : prefixes) {
+    if (const std::optional<Install> install = install_at(host, prefix)) {
+      for (ProcessPlan& process : plan_install(host, *install).processes) {
+        plan.processes.push_back(std::move(process));
+      }
+    }
+  }
+}
+
+} // namespace
+
+Result<TargetPlan> plan_python(const Context& context, const std::string& interpreter)
+{
+  const Host& host = context.host;
+  const auto python = read_python_environment(host, context.subject.environment, interpreter);
+  if (!python) {
+    return fail(python.error());
+  }
+  const bool has_own_folder = python->is_venv || python->is_conda;
+  TargetPlan plan{.target = {.kind = TargetKind::python,
+                             .path = has_own_folder ? python->prefix : interpreter,
+                             .python = interpreter}};
+  ProcessPlan start;
+  start.add(Entry::program, host.real_path(interpreter).value_or(interpreter));
+
+  std::vector<std::string> labels;
+  ProcessPlan process = start;
+  Extensions extensions = find_extensions(context, *python, skipped_packages());
+  const Result<Torch> torch = find_torch(host, *python);
+  if (torch) {
+    labels.push_back(torch_label(*torch));
+  } else if (torch.error().cause != Cause::absent) {
+    plan.gaps.push_back(torch.error().message());
+  }
+  // What links PyTorch cannot load without it, and says nothing about ROCm under another build of it.
+  if (torch && torch->build.flavour == Flavour::rocm) {
+    add_pytorch(context, *python, *torch, process);
+    extensions.others.insert(extensions.others.begin(), extensions.on_torch.begin(),
+                             extensions.on_torch.end());
+  }
+  for (std::string& extension : extensions.others) {
+    process.add(Entry::open, std::move(extension));
+  }
+  if (process.steps.size() > start.steps.size()) {
+    plan.processes.push_back(std::move(process));
+  }
+  add_frameworks(context, *python, start, plan, labels);
+  if (plan.processes.empty()) {
+    add_own_install(host, *python, plan);
+  }
+  if (extensions.gap) {
+    plan.gaps.push_back(*extensions.gap);
+  }
+  plan.target.uses_rocm = !plan.processes.empty();
+  if (!labels.empty()) {
+    plan.target.label = join(labels, "; ");
+  }
+  return plan;
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,127 @@
+// `import torch` opens, in this order:
+//
+//   TheRock's wheels only   the libraries named in torch/_rocm_init.py, globally, from _rocm_sdk_*
+//   every build             torch/lib/libtorch_global_deps.so, globally; then the module torch/_C
+//   from 2.4                the amdsmi package's library, if that package is there
+
+#include "checks/targets/layouts/layouts.hpp"
+#include "loader/search.hpp"
+#include "python/bitsandbytes.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+namespace rocm_doctor {
+namespace {
+
+// The names in `preload_shortnames=['amd_comgr', 'amdhip64', ...]`.
+std::vector<std::string> preloaded_names(const std::string& source, const Environment& variables)
+{
+  const std::string names = std::string(before(after(after(source, "preload_shortnames"), "["), "]")) + "," +
+                            variables.get("ROCM_SDK_PRELOAD_LIBRARIES").value_or("");
+  std::string words = names;
+  for (const char* mark : {",", ";", "'", "\""}) {
+    words = replace_all(words, mark, " ");
+  }
+  return split_words(words);
+}
+
+// Every library of the SDK's wheels. _rocm_sdk_devel only holds further names for the same files.
+std::vector<std::string> sdk_libraries(const Host& host, const PythonEnvironment& python)
+{
+  std::vector<std::string> paths;
+  const auto entries_of = [&](const std::string& folder) {
+    return host.list(folder).value_or(std::vector<FolderEntry>{});
+  };
+  for (const SiteFolder& site : python.sites) {
+    for (const FolderEntry& package : entries_of(site.path)) {
+      if (package.name != "_rocm_sdk_core" && !package.name.starts_with("_rocm_sdk_libraries")) {
+        continue;
+      }
+      for (const char* below : {"/lib", "/lib/rocm_sysdeps/lib", "/lib/host-math/lib"}) {
+        const std::string folder = join_path(site.path, package.name) + below;
+        for (const FolderEntry& file : entries_of(folder)) {
+          paths.push_back(join_path(folder, file.name));
+        }
+      }
+    }
+  }
+  return paths;
+}
+
+// https://github.com/ROCm/TheRock/tree/main/build_tools/packaging/python/templates/rocm/src/rocm_sdk
+void add_sdk_preloads(const Context& context, const PythonEnvironment& python, const Torch& torch,
+                      ProcessPlan& process)
+{
+  const Result<std::string> source = context.host.read(torch.folder + "/_rocm_init.py");
+  if (!source) {
+    return;
+  }
+  const std::vector<std::string> libraries = sdk_libraries(context.host, python);
+  for (const std::string& name : preloaded_names(*source, context.subject.environment)) {
+    const std::string start = "lib" + (name == "hipdnn" ? "hipdnn_backend" : name) + ".so";
+    for (const std::string& path : libraries) {
+      if (to_lower(file_name(path)).starts_with(start)) {
+        process.add(Entry::open_global, path);
+        break;
+      }
+    }
+  }
+}
+
+// Older bindings open their own copy. Newer ones, and PyTorch's hook around any of them, first try
+// ROCM_HOME or ROCM_PATH and then the loader.
+std::optional<std::string> amdsmi_library(const Context& context, const std::string& package,
+                                          const Torch& torch)
+{
+  const Host& host = context.host;
+  const Environment& variables = context.subject.environment;
+  const std::string name = "libamd_smi.so";
+  if (contains(host.read(package + "/amdsmi_wrapper.py").value_or(""), "find_smi_library") ||
+      contains(host.read(torch.folder + "/cuda/__init__.py").value_or(""), "_amdsmi_cdll_hook")) {
+    const std::string home = variables.get("ROCM_HOME").value_or(variables.get("ROCM_PATH").value_or(""));
+    if (home.starts_with('/') && host.is_file(join_path(home, "lib/" + name))) {
+      return join_path(home, "lib/" + name);
+    }
+    // Under TheRock's wheels the hook takes the copy that is loaded already.
+    if (host.exists(torch.folder + "/_rocm_init.py")) {
+      return std::nullopt;
+    }
+    if (std::optional<std::string> found = find_library(context.host, context.subject, name)) {
+      return found;
+    }
+  }
+  const std::string own = join_path(package, name);
+  return host.is_file(own) ? std::optional(own) : std::nullopt;
+}
+
+} // namespace
+
+void add_pytorch(const Context& context, const PythonEnvironment& python, const Torch& torch,
+                 ProcessPlan& process)
+{
+  const Host& host = context.host;
+  add_sdk_preloads(context, python, torch, process);
+  // Distributions move these libraries to /usr/lib, where the module's own needs lead.
+  if (std::string global = torch.folder + "/lib/libtorch_global_deps.so"; host.link_status(global)) {
+    process.add(Entry::open_global, std::move(global));
+  }
+  std::string module = torch.folder + "/_C.so";
+  for (const FolderEntry& entry : host.list(torch.folder).value_or(std::vector<FolderEntry>{})) {
+    if (matches_pattern("_C.*.so", entry.name)) {
+      module = join_path(torch.folder, entry.name);
+    }
+  }
+  process.add(Entry::open, module);
+
+  if (const std::optional<std::string> package = find_module(host, python, "amdsmi")) {
+    if (const std::optional<std::string> library = amdsmi_library(context, *package, torch)) {
+      process.add(Entry::open, *library);
+    }
+  }
+  const auto bitsandbytes = choose_bitsandbytes(host, context.subject.environment, python, torch);
+  if (bitsandbytes && bitsandbytes->present) {
+    process.add(Entry::open, bitsandbytes->binary);
+  }
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,93 @@
+// The program of `--pid`, `--unit` or `run`. What it was seen to map counts first. One that maps no
+// ROCm, as an ollama that fell back to the CPU, is judged by what it would have loaded.
+
+#include "checks/targets/layouts/layouts.hpp"
+#include "checks/targets/links.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+// The kernel names the interpreter with its links resolved, which loses the venv. Its first argument
+// keeps it.
+std::string called_path(const Context& context, const SubjectProgram& program)
+{
+  if (!is_python_name(program.path) || program.arguments.empty()) {
+    return program.path;
+  }
+  const std::string active = context.subject.environment.get("VIRTUAL_ENV").value_or("");
+  const Result<FileStatus> running = context.host.status(program.path);
+  for (const std::string& name : {program.arguments.front(), active + "/bin/python"}) {
+    const std::optional<std::string> path = find_command(context.host, context.subject, name);
+    if (path && running && running->is_same_file(context.host.status(*path).value_or(FileStatus{}))) {
+      return *path;
+    }
+  }
+  return program.path;
+}
+
+// A Python process maps hundreds of files. Those matter that are ROCm or need it, and what they need.
+std::vector<std::string> mapped_around_rocm(const Host& host, const std::vector<std::string>& mapped)
+{
+  std::vector<Links> files;
+  std::vector<const Links*> kept;
+  files.reserve(mapped.size());
+  for (const std::string& path : mapped) {
+    const Links& file = files.emplace_back(read_links(host, path).value_or(Links{.path = path}));
+    if (is_rocm_library(path) || std::ranges::any_of(file.needed, is_rocm_library)) {
+      kept.push_back(&file);
+    }
+  }
+  for (std::size_t index = 0; index < kept.size(); ++index) {
+    for (const Links& file : files) {
+      if (kept[index]->needs(file) && std::ranges::find(kept, &file) == kept.end()) {
+        kept.push_back(&file);
+      }
+    }
+  }
+  std::ranges::sort(kept);
+  std::vector<std::string> paths(kept.size());
+  std::ranges::transform(kept, paths.begin(), &Links::path);
+  return paths;
+}
+
+} // namespace
+
+Result<TargetPlan> plan_subject(const Context& context, const SubjectProgram& program)
+{
+  const Host& host = context.host;
+  Result<TargetPlan> foreseen = plan_file(context, called_path(context, program));
+  const bool maps_rocm = std::ranges::any_of(program.mapped, is_rocm_library);
+  if (!foreseen && !maps_rocm) {
+    return foreseen;
+  }
+  TargetPlan plan = foreseen.value_or(TargetPlan{.target = {.path = program.path}});
+  plan.target.kind = context.options.unit ? TargetKind::service : TargetKind::process;
+  if (!maps_rocm) {
+    return plan;
+  }
+
+  ProcessPlan seen;
+  if (host.is_file(program.path)) {
+    seen.add(Entry::program, program.path);
+  }
+  for (std::string& path : mapped_around_rocm(host, program.mapped)) {
+    seen.add(Entry::mapped, std::move(path));
+  }
+  // The library that killed it is often the last one opened, and so the one that was not seen.
+  if (!program.maps_are_final && plan.target.python && !plan.processes.empty()) {
+    for (const ProcessPlan::Step& step : plan.processes.front().steps) {
+      if (step.entry != Entry::program && !contains(program.mapped, host.real_path(step.path).value_or(""))) {
+        seen.steps.push_back(step);
+      }
+    }
+  }
+  plan.processes = {seen};
+  plan.target.uses_rocm = true;
+  return plan;
+}
+
+} // namespace rocm_doctor

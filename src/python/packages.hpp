@@ -1,0 +1,43 @@
+#pragma once
+
+#include "python/environment.hpp"
+#include "rocm_doctor/facts/python.hpp"
+
+namespace rocm_doctor {
+
+// An installed package, as the name of its .dist-info or .egg-info record tells.
+struct Distribution {
+  std::string name; // in lower case, with hyphens
+  std::string version;
+  std::string record;
+};
+
+// Of two with one name, that in the earlier site folder.
+std::vector<Distribution> list_distributions(const Host& host, const PythonEnvironment& python);
+
+// The version in its `Requires-Dist: NAME==VERSION`, without a local part.
+std::optional<std::string> pinned_requirement(const Host& host, const Distribution& distribution,
+                                              std::string_view name);
+
+// The string in a line `name = 'text'` or `name: Type = "text"` of Python source.
+std::optional<std::string> assigned_string(const std::string& source, std::string_view name);
+
+struct Build {
+  Flavour flavour = Flavour::cpu;
+  std::optional<std::string> release; // of ROCm or CUDA, as major.minor
+};
+
+// What a version's local part says: "+rocm6.2.4", "+cu124", "+cpu".
+std::optional<Build> build_named_by(std::string_view version);
+
+struct Torch {
+  std::string folder;
+  std::string version;
+  Build build;
+  std::optional<std::string> hip; // `torch.version.hip`
+};
+
+// The PyTorch that `import torch` gives, as its version.py describes it. `absent` if there is none.
+Result<Torch> find_torch(const Host& host, const PythonEnvironment& python);
+
+} // namespace rocm_doctor
