@@ -25,7 +25,7 @@ set_target_properties(sim_driver PROPERTIES OUTPUT_NAME rocm-sim-driver CXX_VISI
 
 foreach(target sim_machine sim_driver)
   # Contraction would fuse the multiply-adds that the GPU rounds twice.
-  target_compile_options(${target} PRIVATE -O2 -ffp-contract=off $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  target_compile_options(${target} PRIVATE -O2 -ffp-contract=off)
 endforeach()
 
 add_executable(rocm-sim)

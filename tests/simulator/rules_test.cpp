@@ -52,6 +52,8 @@ TEST_CASE("a mistake in a kernel breaks its rule")
        "no scratch memory"},
       {"static __attribute__((shared)) unsigned local[255]; local[lane] = lane; c[0] = local[arguments.k];",
        "within its LDS"},
+      {"for (unsigned turn = 0; turn < 50'000 * arguments.k; ++turn) asm volatile(\"s_nop 0\");",
+       "under 100 ms"},
   }));
   check_broken_rule(run_client_with_kernel(body), rule);
 }

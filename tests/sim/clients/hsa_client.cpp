@@ -76,7 +76,7 @@ void dispatch(const HsaSession& session, hsa_executable_symbol_t symbol, const G
   }
   session.submit(packet);
   if (is_planted("clean-up-after-timeout")) {
-    session.destroy_queue();
+    session.clean_up();
   }
   session.await_signal([&] {
     if (is_planted("arguments-reused")) {
@@ -163,7 +163,7 @@ bool exercise_all(const std::string& code_folder)
     is_right &= copy_to_peer(sessions[index - 1], sessions[index]);
   }
   for (const HsaSession& session : sessions) {
-    session.destroy_queue();
+    session.clean_up();
   }
   expect(hsa_shut_down(), "shutting down failed with");
   return is_right;

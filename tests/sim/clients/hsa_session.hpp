@@ -145,7 +145,11 @@ public:
     hsa_signal_store_relaxed(signal, 1);
   }
 
-  void destroy_queue() const { expect(hsa_queue_destroy(queue_), "destroying a queue failed with"); }
+  void clean_up() const
+  {
+    expect(hsa_queue_destroy(queue_), "destroying a queue failed with");
+    hsa_signal_destroy(signal);
+  }
 
   hsa_agent_t cpu;
   hsa_agent_t gpu;

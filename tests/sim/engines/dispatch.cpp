@@ -38,8 +38,7 @@ std::vector<uint32_t> user_registers(const KernelDescriptor& kernel, const Packe
 Ticks scripted_time(const Gpu& gpu, const GridResult& result)
 {
   const uint64_t clocks = result.lane_instructions / 64 / gpu.compute_units;
-  const uint64_t ticks = clocks * (ticks_per_second / 1'000'000) / gpu.megahertz;
-  return Ticks(1 + (ticks * (gpu.has(FaultKind::slow) ? slowdown : 1)));
+  return Ticks(1 + (clocks * (ticks_per_second / 1'000'000) / gpu.megahertz));
 }
 
 void inject_kernel_failure(Queue& queue)
@@ -74,7 +73,7 @@ GridResult run_program_kernel(Queue& queue, View& view, const Packet& packet, co
     view.corrupt_output();
   }
   if (rules) {
-    rules->check_run(view, result);
+    rules->check_run(view, result, scripted_time(queue.gpu, result));
   }
   return result;
 }
@@ -107,7 +106,7 @@ Ticks run_dispatch(Queue& queue, View& view, const Packet& packet, const Dispatc
   view.corrupt_faulty_peer_copy();
   trace("GPU " + std::to_string(queue.gpu.index) + " ran the kernel at " + hexadecimal(packet.kernel_object) +
         ": " + std::to_string(result.lane_instructions) + " lane instructions");
-  return scripted_time(queue.gpu, result);
+  return scripted_time(queue.gpu, result) * (queue.gpu.has(FaultKind::slow) ? slowdown : 1);
 }
 
 } // namespace rocm_doctor::sim

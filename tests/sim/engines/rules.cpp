@@ -14,6 +14,7 @@ namespace rocm_doctor::sim {
 namespace {
 
 constexpr uint64_t most_vram_bytes = uint64_t{256} << 20;
+constexpr std::chrono::milliseconds longest_kernel(100);
 constexpr uint32_t most_local_bytes = 64 << 10;
 
 bool rules_are_on()
@@ -136,8 +137,9 @@ DispatchRules::DispatchRules(const Queue& queue, const Packet& packet, const Ker
   arguments_at_start_.assign(arguments_.begin(), arguments_.end());
 }
 
-void DispatchRules::check_run(const View& view, const GridResult& result) const
+void DispatchRules::check_run(const View& view, const GridResult& result, Ticks duration) const
 {
+  require(duration < longest_kernel, "a kernel takes under 100 ms, since the GPU may drive a display");
   require(std::ranges::equal(arguments_, arguments_at_start_), "arguments stay as they are until completion");
   require(!result.overran_local_memory, "a kernel stays within its LDS");
   for (const Allocation& allocation : view.data_allocations()) {

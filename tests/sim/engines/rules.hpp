@@ -38,7 +38,7 @@ public:
   // Checks all that can be known before the kernel runs.
   DispatchRules(const Queue& queue, const Packet& packet, const KernelDescriptor& kernel);
 
-  void check_run(const View& view, const GridResult& result) const;
+  void check_run(const View& view, const GridResult& result, Ticks duration) const;
 
 private:
   Allocation argument_memory_;
