@@ -1,6 +1,7 @@
 #include "rocm_doctor/text.hpp"
 #include "simulator/client.hpp"
 #include "support/catch.hpp"
+#include "support/tree.hpp"
 
 namespace rocm_doctor {
 namespace {
@@ -53,6 +54,31 @@ TEST_CASE("the doctor's kernels are exact on every target of ROCr 6.3.3")
 {
   if (const auto runtime = newer_runtime()) {
     check_every_kernel(std::string(targets_of_rocr_5_2).append(targets_added_by_6_3), {*runtime});
+  }
+}
+
+TEST_CASE("the newest targets and the generic code are exact under a recent ROCr")
+{
+  const auto stack = new_rocblas_stack();
+  if (!stack) {
+    return;
+  }
+  const Tree code;
+  for (const auto& [gpu, built_for] : {std::pair<std::string, std::string>{"gfx950", "gfx950"},
+                                       {"gfx1153", "gfx1153"},
+                                       {"gfx906", "gfx9-generic"},
+                                       {"gfx942", "gfx9-4-generic"},
+                                       {"gfx1012", "gfx10-1-generic"},
+                                       {"gfx1030", "gfx10-3-generic"},
+                                       {"gfx1100", "gfx11-generic"},
+                                       {"gfx1201", "gfx12-generic"}}) {
+    code.lay(gemm_code_path(built_for), "/" + gpu);
+    if (const auto result =
+            run_simulated({.gpus = gpu}, stack->start({built_file("sim-hsa-client"), code.top()}))) {
+      INFO(built_for + "\n" + result->out + result->err);
+      CHECK(result->status == 0);
+      CHECK(contains(result->out, "gemm_fp32_tuned: 0 wrong"));
+    }
   }
 }
 
