@@ -11,11 +11,6 @@ inline Facts facts_of_nodes(const std::vector<DeviceNode>& nodes, const System& 
                      const AccessSummary& summary = {.render_nodes = 1})
 {
   Facts facts = empty_facts();
-  for (const std::string_view table : {System::table, Options::table}) {
-    Table emptied = *facts.find(table);
-    emptied.rows.clear();
-    facts.declare(emptied, Coverage::complete);
-  }
   facts.add(system);
   facts.add(options);
   facts.add(summary);
