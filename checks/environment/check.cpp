@@ -101,7 +101,7 @@ Check environment_check()
           .scope = Scope::software,
           .tables = {table_of<Variable>(), table_of<PathVariable>(), table_of<GpuView>(),
                      table_of<DeviceFilter>(), table_of<Override>()},
-          .reads = {"system", "gpus", "access"},
+          .reads = {"system", "gpus", "driver", "access"},
           .collect = collect_environment};
 }
 

@@ -117,6 +117,9 @@ std::optional<std::string> store_folder(const Subject& subject, const char* vari
 
 Outcome collect_miopen(const Context& context, Facts& facts)
 {
+  if (facts.coverage<Library>() == Coverage::unfilled) {
+    return Outcome::not_applicable("it is not known whether MIOpen is loaded");
+  }
   if (std::ranges::count(facts.rows<Library>(), std::optional<std::string>("miopen"), &Library::component) ==
       0) {
     return Outcome::done();

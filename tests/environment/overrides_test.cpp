@@ -5,6 +5,7 @@
 #include "support/command.hpp"
 #include "support/diagnose.hpp"
 #include "support/gpu.hpp"
+#include "support/rocm_install.hpp"
 
 #include <map>
 
@@ -63,6 +64,7 @@ TEST_CASE("a target that is newer than the table is unknown within its generatio
 {
   CHECK(override_fit("gfx1170", "gfx1100") == OverrideFit::unknown);
   CHECK(override_fit("gfx1170", "gfx1030") == OverrideFit::unsafe);
+  CHECK(override_fit("gfx1032", "gfx1039") == OverrideFit::unsafe);
   CHECK(override_fit("gfx942", "gfx90a") == OverrideFit::unsafe);
   CHECK(override_fit("gfx1102", "gfx1101") == OverrideFit::unsafe);
 }
@@ -115,6 +117,19 @@ TEST_CASE("an override for the processor's node reaches no GPU")
   CHECK(fires(report, "override.unused"));
   CHECK_THAT(text_of(finding_of(report, "override.unused")), Catch::Contains("1 (gfx1032)"));
   CHECK(passes(diagnose_override({"gfx1032"}, "10.3.0", "HSA_OVERRIDE_GFX_VERSION_1"), "override.unused"));
+}
+
+TEST_CASE("a runtime from before ROCm 6.3 does not read an override for one node")
+{
+  const auto diagnose_on = [](const std::string& release) {
+    Machine machine;
+    add_gpu(machine, {.gfx = "gfx1032"});
+    install_rocm(machine, release);
+    machine.set_env("HSA_OVERRIDE_GFX_VERSION_1", "10.3.0");
+    return diagnose(machine);
+  };
+  CHECK(fires(diagnose_on("6.2.4"), "override.runtime-too-old"));
+  CHECK(passes(diagnose_on("6.3.0"), "override.runtime-too-old"));
 }
 
 } // namespace

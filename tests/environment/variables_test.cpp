@@ -95,5 +95,20 @@ TEST_CASE("a path variable is stale when its place is gone, or in another releas
              Catch::Contains("unset HIP_PATH") && Catch::Contains("/home/ada/.bashrc, line 1"));
 }
 
+TEST_CASE("the legacy IPC mode needs AMD's driver, once there are several GPUs")
+{
+  Machine machine;
+  add_gpu(machine);
+  machine.set_env("HSA_ENABLE_IPC_MODE_LEGACY", "1");
+  CHECK(passes(diagnose(machine), "env.ipc-mode"));
+
+  add_gpu(machine);
+  CHECK(fires(diagnose(machine), "env.ipc-mode"));
+
+  machine.write("/sys/module/amdgpu/version", "6.12.12\n");
+  machine.write("/sys/module/amdgpu/taint", "OE\n");
+  CHECK(passes(diagnose(machine), "env.ipc-mode"));
+}
+
 } // namespace
 } // namespace rocm_doctor
