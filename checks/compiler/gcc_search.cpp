@@ -19,7 +19,7 @@ std::vector<std::string> gcc_folders_in(const Host& host, const std::string& pre
       folders.push_back(parent_of(file));
     }
   }
-  std::ranges::stable_sort(folders, [](const std::string& left, const std::string& right) {
+  std::ranges::sort(folders, [](const std::string& left, const std::string& right) {
     return natural_less(file_name(right), file_name(left));
   });
   return folders;

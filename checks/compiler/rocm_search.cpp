@@ -32,7 +32,7 @@ std::string clang_prefix(const std::string& clang)
 // Out of bin, llvm/bin or lib/llvm/bin.
 std::string rocm_root_above(const std::string& clang)
 {
-  const std::string prefix = clang_prefix(clang);
+  std::string prefix = clang_prefix(clang);
   if (file_name(prefix) != "llvm" && !file_name(prefix).starts_with("aomp")) {
     return prefix;
   }

@@ -98,7 +98,7 @@ std::optional<std::string> assigned_value(const std::vector<std::string>& words,
     if (without_punctuation(word).substr(word.starts_with('{') ? 1 : 0) != name) {
       continue;
     }
-    const std::string value(at + 1 < words.size() ? without_punctuation(words[at + 1]) : "");
+    std::string value(at + 1 < words.size() ? without_punctuation(words[at + 1]) : "");
     if (has_verb("prepend") || has_verb("append") || (word.ends_with(',') && !value.starts_with('/'))) {
       return "$";
     }

@@ -35,8 +35,7 @@ OverrideFit override_fit(std::string_view gfx, std::string_view substitute)
   const std::optional<std::string> chip = override_value(gfx);
   const std::optional<std::string> code = override_value(substitute);
   const bool of_two_generations = chip && (!code || before(*chip, ".") != before(*code, "."));
-  return of_two_generations || is_known_target(gfx) ? OverrideFit::unsafe
-                                                                                     : OverrideFit::unknown;
+  return of_two_generations || is_known_target(gfx) ? OverrideFit::unsafe : OverrideFit::unknown;
 }
 
 std::vector<std::string> substitutes_for(std::string_view gfx, OverrideFit fit)

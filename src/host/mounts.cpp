@@ -7,7 +7,7 @@
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
-#include <algorithm>
+#include <map>
 
 namespace rocm_doctor {
 namespace {
@@ -44,16 +44,15 @@ std::optional<MountEntry> parse_mount(std::string_view line)
 std::optional<Mount> mount_holding(const Host& host, const Subject& subject, const std::string& path)
 {
   const std::string real = host.real_path(path).value_or(path);
-  std::vector<MountEntry> entries;
+  std::multimap<std::size_t, MountEntry> entries; // from the root down
   for (const std::string& line : split_lines(host.read(subject.proc_folder + "/mountinfo").value_or(""))) {
     if (std::optional<MountEntry> entry = parse_mount(line); entry && is_inside(real, entry->mount.point)) {
-      entries.push_back(std::move(*entry));
+      entries.emplace(entry->mount.point.size(), *entry);
     }
   }
-  std::ranges::stable_sort(entries, {}, [](const MountEntry& entry) { return entry.mount.point.size(); });
   // A mount that does not stand on the one before it has been covered by that one.
   const MountEntry* holder = nullptr;
-  for (const MountEntry& entry : entries) {
+  for (const auto& [depth, entry] : entries) {
     if (holder == nullptr || entry.parent == holder->id) {
       holder = &entry;
     }

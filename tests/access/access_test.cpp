@@ -24,7 +24,8 @@ Machine machine_of_an_outsider(std::string_view group = "render")
 
 const DeviceNode open_kfd{.path = "/dev/kfd", .access = NodeAccess::open};
 const DeviceNode open_render{.path = "/dev/dri/renderD128", .gpu = 0, .access = NodeAccess::open};
-const DeviceNode withheld_render{.path = "/dev/dri/renderD129", .gpu = 1, .access = NodeAccess::device_policy};
+const DeviceNode withheld_render{
+    .path = "/dev/dri/renderD129", .gpu = 1, .access = NodeAccess::device_policy};
 
 TEST_CASE("a member of the nodes' group may use the GPU")
 {
@@ -51,7 +52,8 @@ TEST_CASE("the group to join is the one that owns the nodes")
   CHECK_THAT(text_of(finding), Contains("administrator"));
 
   machine.set_distribution("nixos", "25.05");
-  CHECK_THAT(text_of(finding_of(diagnose(machine), "access.not-in-group")), Contains("extraGroups") && !Contains("usermod"));
+  CHECK_THAT(text_of(finding_of(diagnose(machine), "access.not-in-group")),
+             Contains("extraGroups") && !Contains("usermod"));
 }
 
 TEST_CASE("nodes that are open to everyone need no group")
@@ -146,15 +148,17 @@ TEST_CASE("a root without device nodes says nothing about access")
 
 TEST_CASE("the device cgroup is a fault only when it leaves no GPU")
 {
-  CHECK(passes(judge_facts(facts_of_nodes({open_kfd, open_render, withheld_render})), "access.denied-by-policy"));
+  CHECK(passes(judge_facts(facts_of_nodes({open_kfd, open_render, withheld_render})),
+               "access.denied-by-policy"));
   CHECK(fires(judge_facts(facts_of_nodes({open_kfd, withheld_render})), "access.denied-by-policy"));
 
-  const Report pod = judge_facts(
-      facts_of_nodes({open_kfd}, {.container = Container::kubernetes}, {}, {.render_nodes = 8, .withheld_gpus = 8}));
+  const Report pod = judge_facts(facts_of_nodes({open_kfd}, {.container = Container::kubernetes}, {},
+                                                {.render_nodes = 8, .withheld_gpus = 8}));
   CHECK_THAT(text_of(finding_of(pod, "access.denied-by-policy")), Contains("amd.com/gpu"));
   CHECK(passes(pod, "container.device-missing"));
 
-  const Report bare = judge_facts(facts_of_nodes({open_kfd}, {.container = Container::docker}, {}, {.withheld_gpus = 8}));
+  const Report bare =
+      judge_facts(facts_of_nodes({open_kfd}, {.container = Container::docker}, {}, {.withheld_gpus = 8}));
   CHECK(fires(bare, "container.device-missing"));
   CHECK(passes(bare, "access.denied-by-policy"));
 }
@@ -174,12 +178,14 @@ TEST_CASE("a service is fixed by a drop-in")
   const auto commands = [](const DeviceNode& node, std::string_view id) {
     return commands_of(finding_of(judge_facts(facts_of_nodes({node}, {.uid = 990}, {.unit = "ollama"})), id));
   };
-  CHECK_THAT(commands({.path = "/dev/kfd", .access = NodeAccess::not_in_group, .group_name = "render"}, "access.not-in-group"),
+  CHECK_THAT(commands({.path = "/dev/kfd", .access = NodeAccess::not_in_group, .group_name = "render"},
+                      "access.not-in-group"),
              Contains(R"(printf '[Service]\nSupplementaryGroups=%s\n' render)") &&
                  Contains("/etc/systemd/system/ollama.service.d/") && Contains("restart ollama.service"));
-  CHECK_THAT(commands({.path = "/dev/kfd", .access = NodeAccess::device_policy, .blocked_by = "PrivateDevices"},
-                      "access.denied-by-policy"),
-             Contains("PrivateDevices=no") && !Contains("DeviceAllow"));
+  CHECK_THAT(
+      commands({.path = "/dev/kfd", .access = NodeAccess::device_policy, .blocked_by = "PrivateDevices"},
+               "access.denied-by-policy"),
+      Contains("PrivateDevices=no") && !Contains("DeviceAllow"));
 }
 
 } // namespace

@@ -77,11 +77,15 @@ TEST_CASE("root's capabilities do not reach nodes that a user namespace does not
   machine.write("/run/.containerenv");
   // Seen from outside, where the nodes keep their true ids, so that the test need not own them.
   const std::string map = fmt::format("0 {} 1\n", Machine::user_uid());
-  machine.write("/proc/41/status", fmt::format("Name:\tpython\nUid:\t{0}\nGid:\t{0}\nGroups:\t\nCapEff:\t800405fb\n", Machine::user_uid()));
+  machine.write("/proc/41/status",
+                fmt::format("Name:\tpython\nUid:\t{0}\nGid:\t{0}\nGroups:\t\nCapEff:\t800405fb\n",
+                            Machine::user_uid()));
   machine.write("/proc/41/uid_map", map);
   machine.write("/proc/41/gid_map", map);
   const Host host = machine.host();
-  const Subject subject{.identity = Identity::parse(machine.read("/proc/41/status")), .proc_folder = "/proc/41", .is_caller = false};
+  const Subject subject{.identity = Identity::parse(machine.read("/proc/41/status")),
+                        .proc_folder = "/proc/41",
+                        .is_caller = false};
   const System system{.container = Container::podman, .user_namespace = true};
   const DeviceNode node = NodeJudge(host, subject, system).judge("/dev/kfd");
   CHECK(node.access == NodeAccess::group_unmapped);

@@ -7,8 +7,8 @@
 namespace rocm_doctor {
 
 // For refusals that only a kernel can give, and no tree of files.
-inline Facts facts_of_nodes(const std::vector<DeviceNode>& nodes, const System& system = {}, const Options& options = {},
-                     const AccessSummary& summary = {.render_nodes = 1})
+inline Facts facts_of_nodes(const std::vector<DeviceNode>& nodes, const System& system = {},
+                            const Options& options = {}, const AccessSummary& summary = {.render_nodes = 1})
 {
   Facts facts = empty_facts();
   facts.add(system);

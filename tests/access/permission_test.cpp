@@ -28,7 +28,11 @@ std::string acl_of(std::initializer_list<posix_acl_xattr_entry> entries)
 TEST_CASE("a desktop login's ACL lets its user in, and nobody else")
 {
   const FileStatus node{.mode = 0660, .gid = 44};
-  const std::string acl = acl_of({{ACL_USER_OBJ, 6, 0}, {ACL_USER, 6, 1000}, {ACL_GROUP_OBJ, 6, 0}, {ACL_MASK, 6, 0}, {ACL_OTHER, 0, 0}});
+  const std::string acl = acl_of({{ACL_USER_OBJ, 6, 0},
+                                  {ACL_USER, 6, 1000},
+                                  {ACL_GROUP_OBJ, 6, 0},
+                                  {ACL_MASK, 6, 0},
+                                  {ACL_OTHER, 0, 0}});
 
   CHECK(mode_allows({.uid = 1000, .gid = 1000}, node, acl, may_read | may_write));
   for (std::size_t length = 0; length <= acl.size(); ++length) {
@@ -46,8 +50,12 @@ TEST_CASE("modes and ACLs are judged as the kernel judges them")
   const auto rights = [&] { return static_cast<std::uint16_t>(random() % 3 == 0 ? random() % 8 : 6); };
   const auto id = [&] { return static_cast<std::uint32_t>(2000 + random() % 3); };
   for (int round = 0; round < 60; ++round) {
-    const std::string acl = acl_of({{ACL_USER_OBJ, rights(), 0}, {ACL_USER, rights(), id()}, {ACL_GROUP_OBJ, rights(), 0},
-                                    {ACL_GROUP, rights(), id()}, {ACL_MASK, rights(), 0}, {ACL_OTHER, rights(), 0}});
+    const std::string acl = acl_of({{ACL_USER_OBJ, rights(), 0},
+                                    {ACL_USER, rights(), id()},
+                                    {ACL_GROUP_OBJ, rights(), 0},
+                                    {ACL_GROUP, rights(), id()},
+                                    {ACL_MASK, rights(), 0},
+                                    {ACL_OTHER, rights(), 0}});
     const std::uint32_t owner = id();
     if (::geteuid() != 0 || ::chown(file.c_str(), owner, id()) != 0 ||
         ::setxattr(file.c_str(), "system.posix_acl_access", acl.data(), acl.size(), 0) != 0) {
@@ -55,11 +63,13 @@ TEST_CASE("modes and ACLs are judged as the kernel judges them")
       return;
     }
     const Identity user{.uid = id(), .gid = 3000, .groups = {id()}};
-    const bool opens = run_command({"setpriv", fmt::format("--reuid={}", user.uid), "--regid=3000",
-                                    fmt::format("--groups={}", user.groups[0]), "sh", "-c", ": <> \"$0\"", file})
-                           .status == 0;
+    const bool opens =
+        run_command({"setpriv", fmt::format("--reuid={}", user.uid), "--regid=3000",
+                     fmt::format("--groups={}", user.groups[0]), "sh", "-c", ": <> \"$0\"", file})
+            .status == 0;
     CAPTURE(round);
-    CHECK(mode_allows(user, required(host.status(file)), access_control_list(host, file), may_read | may_write) == opens);
+    CHECK(mode_allows(user, required(host.status(file)), access_control_list(host, file),
+                      may_read | may_write) == opens);
   }
 }
 
@@ -71,12 +81,15 @@ TEST_CASE("a mount that a later one covers does not hold the path")
                                         "26 1 8:1 / / ro shared:1 - ext4 /dev/sda1 rw\n"
                                         "half a line\n"
                                         "27 26 8:2 / /my\\040files rw - xfs /dev/sda2 rw\n");
-  const auto holder = [&](const std::string& path) { return mount_holding(machine.host(), {}, path).value(); };
+  const auto holder = [&](const std::string& path) {
+    return mount_holding(machine.host(), {}, path).value();
+  };
   CHECK(holder("/dev/shm").size_bytes == 64U << 20U);
   CHECK(holder("/home/ada").read_only);
   CHECK(holder("/my files/new").type == "xfs");
 
-  machine.write("/proc/self/mountinfo", machine.read("/proc/self/mountinfo") + "30 22 0:7 / /dev rw - ramfs none rw\n");
+  machine.write("/proc/self/mountinfo",
+                machine.read("/proc/self/mountinfo") + "30 22 0:7 / /dev rw - ramfs none rw\n");
   CHECK(holder("/dev/shm").type == "ramfs");
 }
 
@@ -89,7 +102,8 @@ TEST_CASE("account files are read past the lines that are no accounts")
   const Accounts accounts = Accounts::read(machine.host());
 
   REQUIRE(accounts.user_with_id(7) != nullptr);
-  CHECK(accounts.identity_at_login(*accounts.user_named("ada")).groups == std::vector<std::uint32_t>{44, 105});
+  CHECK(accounts.identity_at_login(*accounts.user_named("ada")).groups ==
+        std::vector<std::uint32_t>{44, 105});
   CHECK(accounts.user_named("short") == nullptr);
   CHECK(accounts.group_named("wheel") != nullptr);
 }

@@ -74,11 +74,12 @@ TEST_CASE("a bundled runtime for native Linux is named, though the system's is r
   RocmBuild bundled = rocm_build("6.2.4");
   bundled["hsa-runtime64"].elf.strings.emplace_back("/dev/kfd");
   write_rocm_prefix(machine, "/srv/app", bundled);
-  const Report report =
-      diagnose(machine, write_rocm_program(machine, "/srv/app/bin/solver", bundled, {"amdhip64"}, {.rpath = "/srv/app/lib"}));
+  const Report report = diagnose(machine, write_rocm_program(machine, "/srv/app/bin/solver", bundled,
+                                                             {"amdhip64"}, {.rpath = "/srv/app/lib"}));
 
   CHECK(fires(report, "wsl.native-runtime"));
-  CHECK_THAT(finding_of(report, "wsl.native-runtime").title, Catch::StartsWith("/srv/app/lib/libhsa-runtime64"));
+  CHECK_THAT(finding_of(report, "wsl.native-runtime").title,
+             Catch::StartsWith("/srv/app/lib/libhsa-runtime64"));
 }
 
 } // namespace

@@ -39,7 +39,8 @@ TEST_CASE("an override's value and its target convert both ways")
   CHECK(override_value("gfx90a") == "9.0.10");
   CHECK(override_value("gfx11-generic") == std::nullopt);
   CHECK(overridden_target(" 10.3.0") == "gfx1030");
-  for (const char* refused : {"", "10.3", "gfx1030", "9.0.a", "10.3.0 ", "64.0.0", "10.3.0.0", "\"10.3.0\""}) {
+  for (const char* refused :
+       {"", "10.3", "gfx1030", "9.0.a", "10.3.0 ", "64.0.0", "10.3.0.0", "\"10.3.0\""}) {
     CHECK(overridden_target(refused) == std::nullopt);
   }
 }
@@ -86,8 +87,10 @@ TEST_CASE("a malformed override is respelt only if the GPU can run what was mean
 
   CHECK(fires(report, "override.malformed"));
   CHECK(report.facts.only<GpuView>().hip_index == std::nullopt);
-  CHECK_THAT(commands_of(finding_of(report, "override.malformed")), Catch::Contains("export HSA_OVERRIDE_GFX_VERSION=10.3.0"));
-  CHECK_THAT(commands_of(finding_of(diagnose_override({"gfx1010"}, value), "override.malformed")), !Catch::Contains("export"));
+  CHECK_THAT(commands_of(finding_of(report, "override.malformed")),
+             Catch::Contains("export HSA_OVERRIDE_GFX_VERSION=10.3.0"));
+  CHECK_THAT(commands_of(finding_of(diagnose_override({"gfx1010"}, value), "override.malformed")),
+             !Catch::Contains("export"));
 }
 
 TEST_CASE("an override across families stops the probes")
@@ -97,7 +100,8 @@ TEST_CASE("an override across families stops the probes")
   CHECK(fires(report, "override.wrong-family"));
   const Finding& finding = finding_of(report, "override.wrong-family");
   CHECK(finding.unsafe_to_probe);
-  CHECK_THAT(commands_of(finding), Catch::Contains("unset HSA_OVERRIDE_GFX_VERSION") && Catch::Contains("=10.3.0"));
+  CHECK_THAT(commands_of(finding),
+             Catch::Contains("unset HSA_OVERRIDE_GFX_VERSION") && Catch::Contains("=10.3.0"));
 }
 
 TEST_CASE("an override that suits one GPU is kept for that one")
@@ -105,8 +109,10 @@ TEST_CASE("an override that suits one GPU is kept for that one")
   const Report report = diagnose_override({"gfx1036", "gfx1101"}, "11.0.0");
 
   CHECK_THAT(commands_of(finding_of(report, "override.wrong-family")),
-             Catch::Contains("HIP_VISIBLE_DEVICES=1") && Catch::Contains("HSA_OVERRIDE_GFX_VERSION_2=11.0.0"));
-  CHECK(passes(diagnose_override({"gfx1036", "gfx1101"}, "11.0.0", "HSA_OVERRIDE_GFX_VERSION_2"), "override.wrong-family"));
+             Catch::Contains("HIP_VISIBLE_DEVICES=1") &&
+                 Catch::Contains("HSA_OVERRIDE_GFX_VERSION_2=11.0.0"));
+  CHECK(passes(diagnose_override({"gfx1036", "gfx1101"}, "11.0.0", "HSA_OVERRIDE_GFX_VERSION_2"),
+               "override.wrong-family"));
 }
 
 TEST_CASE("an override for the processor's node reaches no GPU")

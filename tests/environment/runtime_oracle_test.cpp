@@ -17,8 +17,9 @@ constexpr const char* oracle_gpus = "gfx1030,gfx1032,gfx90a,gfx1100";
 
 std::optional<Document> simulated_facts(const std::vector<std::string>& settings)
 {
-  const auto result = run_doctor_simulated({.gpus = oracle_gpus, .environment = settings},
-                                           {"check", "--only", "environment", "--level", "static", "--json", "--no-redact"});
+  const auto result =
+      run_doctor_simulated({.gpus = oracle_gpus, .environment = settings},
+                           {"check", "--only", "environment", "--level", "static", "--json", "--no-redact"});
   return result ? std::optional(required(parse_json(result->out))["facts"]) : std::nullopt;
 }
 
@@ -28,7 +29,8 @@ std::string predicted_listing(const Document& facts)
   std::map<std::int64_t, std::string> rocr;
   std::map<std::int64_t, std::string> hip;
   for (const Document& view : facts["gpu_views"].items()) {
-    const std::string bus = facts["gpus"].items().at(view["gpu"].integer())["pci_address"].text().substr(5, 2);
+    const std::string bus =
+        facts["gpus"].items().at(view["gpu"].integer())["pci_address"].text().substr(5, 2);
     if (view["rocr_index"]) {
       rocr[view["rocr_index"].integer()] = " " + bus + ":" + view["runs_as"].text();
     }
@@ -52,15 +54,17 @@ public:
   std::vector<std::string> next()
   {
     std::vector<std::string> settings;
-    for (const char* name : {"ROCR_VISIBLE_DEVICES=", "HIP_VISIBLE_DEVICES=", "CUDA_VISIBLE_DEVICES=", "GPU_DEVICE_ORDINAL="}) {
+    for (const char* name :
+         {"ROCR_VISIBLE_DEVICES=", "HIP_VISIBLE_DEVICES=", "CUDA_VISIBLE_DEVICES=", "GPU_DEVICE_ORDINAL="}) {
       if (random_() % 2 == 0) {
         settings.push_back(name + list());
       }
     }
     for (const std::string& suffix : {std::string(), "_" + std::to_string(random_() % 6)}) {
       if (random_() % 5 == 0) {
-        settings.push_back("HSA_OVERRIDE_GFX_VERSION" + suffix + "=" +
-                           one_of({"10.3.0", "10.3.1", " 10.3.0", "010.3.+0", "0.0.0", "10.3", "10.3.0 ", ""}));
+        settings.push_back(
+            "HSA_OVERRIDE_GFX_VERSION" + suffix + "=" +
+            one_of({"10.3.0", "10.3.1", " 10.3.0", "010.3.+0", "0.0.0", "10.3", "10.3.0 ", ""}));
       }
     }
     return settings;
@@ -117,7 +121,8 @@ TEST_CASE("the GPUs that a process sees are those that real ROCr and HIP show it
   SettingsMaker maker(20260101, uuids);
   for (std::uint64_t round = 0; round < rounds; ++round) {
     const std::vector<std::string> settings = maker.next();
-    const CommandResult real = run_simulated({.gpus = oracle_gpus, .environment = settings}, stack->start({lister})).value();
+    const CommandResult real =
+        run_simulated({.gpus = oracle_gpus, .environment = settings}, stack->start({lister})).value();
     CAPTURE(round, settings, real.err);
     CHECK(predicted_listing(simulated_facts(settings).value()) == real.out);
   }

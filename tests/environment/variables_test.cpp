@@ -56,8 +56,9 @@ TEST_CASE("the line that sets a variable is found in each kind of file")
 
 TEST_CASE("a line that did not give the variable its value is not blamed")
 {
-  const std::string line = GENERATE("# export HIP_PATH='/opt/old hip'", "export HIP_PATH=/opt/rocm", "echo HIP_PATH",
-                                    "export MY_HIP_PATH='/opt/old hip'", "HIP_PATH='/opt/old hip' make", "\"unclosed");
+  const std::string line =
+      GENERATE("# export HIP_PATH='/opt/old hip'", "export HIP_PATH=/opt/rocm", "echo HIP_PATH",
+               "export MY_HIP_PATH='/opt/old hip'", "HIP_PATH='/opt/old hip' make", "\"unclosed");
   const Machine machine;
   machine.write("/home/ada/.bashrc", line);
 

@@ -59,7 +59,8 @@ TEST_CASE("HIP's variable counts what ROCr's has left")
   CHECK(fires(report, "visible.none"));
   CHECK(passes(report, "visible.invalid"));
   CHECK_THAT(text_of(finding_of(report, "visible.none")),
-             Catch::Contains("that ROCR_VISIBLE_DEVICES leaves") && Catch::Contains("unset HIP_VISIBLE_DEVICES"));
+             Catch::Contains("that ROCR_VISIBLE_DEVICES leaves") &&
+                 Catch::Contains("unset HIP_VISIBLE_DEVICES"));
 }
 
 TEST_CASE("a list that ends early is mended as its author meant it")
@@ -69,7 +70,8 @@ TEST_CASE("a list that ends early is mended as its author meant it")
   const Report report = diagnose(machine);
 
   CHECK(fires(report, "visible.invalid"));
-  CHECK_THAT(commands_of(finding_of(report, "visible.invalid")), Catch::Contains("export HIP_VISIBLE_DEVICES=0,2"));
+  CHECK_THAT(commands_of(finding_of(report, "visible.invalid")),
+             Catch::Contains("export HIP_VISIBLE_DEVICES=0,2"));
 }
 
 TEST_CASE("CUDA's variable is left to the NVIDIA GPU that it is meant for")
@@ -112,7 +114,8 @@ TEST_CASE("under --gfx the overrides apply, and the visibility variables do not"
 
 TEST_CASE("XNACK is on only if every GPU of the process can retry")
 {
-  const auto mode = [](const std::vector<std::string>& targets, const char* asked, std::int64_t noretry = -1) {
+  const auto mode = [](const std::vector<std::string>& targets, const char* asked,
+                       std::int64_t noretry = -1) {
     KernelOffer offer{.noretry = noretry};
     for (const std::string& gfx : targets) {
       const int gpu = static_cast<int>(offer.gpus.size());

@@ -153,8 +153,8 @@ TEST_CASE("the compiler rules agree with real clang")
     machine.set_env(before(setting, "="), after(setting, "="));
     command.push_back(std::string(before(setting, "=")) + "=" + machine.outside(after(setting, "=")));
   }
-  command.insert(command.end(), {machine.outside(clang), "--sysroot=" + machine.top(), "-x", "hip", "-nohipwrapperinc",
-                                 "--offload-arch=gfx1100", "-"});
+  command.insert(command.end(), {machine.outside(clang), "--sysroot=" + machine.top(), "-x", "hip",
+                                 "-nohipwrapperinc", "--offload-arch=gfx1100", "-"});
   const auto complains = [&](const std::vector<std::string>& flags, const std::string& source) {
     std::vector<std::string> words = command;
     words.insert(words.end(), flags.begin(), flags.end());

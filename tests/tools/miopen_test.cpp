@@ -16,9 +16,10 @@ std::string kernel_database(const std::string& journal_mode = "DELETE")
   const Tree tree;
   sqlite3* database = nullptr;
   sqlite3_open(tree.outside("/kernels").c_str(), &database);
-  const std::string statements = "PRAGMA synchronous = OFF; PRAGMA page_size = 512; PRAGMA journal_mode = " + journal_mode +
-                                 "; CREATE TABLE kern_db (name TEXT PRIMARY KEY, code BLOB);"
-                                 "INSERT INTO kern_db VALUES ('convolution', zeroblob(1000));";
+  const std::string statements =
+      "PRAGMA synchronous = OFF; PRAGMA page_size = 512; PRAGMA journal_mode = " + journal_mode +
+      "; CREATE TABLE kern_db (name TEXT PRIMARY KEY, code BLOB);"
+      "INSERT INTO kern_db VALUES ('convolution', zeroblob(1000));";
   REQUIRE(sqlite3_exec(database, statements.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK);
   sqlite3_close(database);
   return tree.read("/kernels");
@@ -45,7 +46,8 @@ TEST_CASE("a database is sound only when it is whole")
     CAPTURE(length);
     REQUIRE(damage_in_database(whole.substr(0, length)));
   }
-  CHECK(damage_in_database(std::string(whole).replace(512, 8, 8, '\xff')) == "database disk image is malformed");
+  CHECK(damage_in_database(std::string(whole).replace(512, 8, 8, '\xff')) ==
+        "database disk image is malformed");
 }
 
 TEST_CASE("a cache that is sound, or not made yet, is no fault")
@@ -65,7 +67,8 @@ TEST_CASE("a corrupt cache is named, unless it is being written or MIOpen is not
 
   CHECK(fires(report, "miopen.cache-unusable"));
   CHECK(finding_of(report, "miopen.cache-unusable").evidence_for("path").text() == kernel_cache);
-  CHECK(passes(diagnose(machine, write_rocm_program(machine, "/usr/bin/solver", rocm_build("6.4.1"))), "miopen.cache-unusable"));
+  CHECK(passes(diagnose(machine, write_rocm_program(machine, "/usr/bin/solver", rocm_build("6.4.1"))),
+               "miopen.cache-unusable"));
 
   machine.write(std::string(kernel_cache) + "-journal", "hot");
   CHECK(passes(diagnose(machine), "miopen.cache-unusable"));
@@ -75,7 +78,8 @@ TEST_CASE("on a read-only file system MIOpen is sent to /tmp")
 {
   Machine machine = miopen_machine();
   machine.folder("/tmp");
-  machine.write("/proc/self/mountinfo", "26 1 0:21 / / ro - squashfs /dev/loop0 ro\n27 26 0:22 / /tmp rw - tmpfs tmpfs rw\n");
+  machine.write("/proc/self/mountinfo",
+                "26 1 0:21 / / ro - squashfs /dev/loop0 ro\n27 26 0:22 / /tmp rw - tmpfs tmpfs rw\n");
   const Report report = diagnose(machine);
 
   REQUIRE(fires(report, "miopen.cache-unusable"));

@@ -8,9 +8,11 @@ namespace {
 
 constexpr const char* amd_icd = "/etc/OpenCL/vendors/amdocl64.icd";
 
-void write_system_library(const Machine& machine, const std::string& soname, const std::vector<StubNeed>& needs = {})
+void write_system_library(const Machine& machine, const std::string& soname,
+                          const std::vector<StubNeed>& needs = {})
 {
-  write_library(machine, std::string(system_library_folder) + "/" + soname, {.soname = soname, .needs = needs});
+  write_library(machine, std::string(system_library_folder) + "/" + soname,
+                {.soname = soname, .needs = needs});
   update_loader_cache(machine);
 }
 
@@ -45,7 +47,8 @@ TEST_CASE("a vendor file that names no library is given the installed one")
   const Report report = diagnose(machine);
 
   CHECK(fires(report, "opencl.icd-broken"));
-  CHECK_THAT(commands_of(finding_of(report, "opencl.icd-broken")), Catch::Contains("echo /opt/rocm/lib/libamdocl64.so"));
+  CHECK_THAT(commands_of(finding_of(report, "opencl.icd-broken")),
+             Catch::Contains("echo /opt/rocm/lib/libamdocl64.so"));
 }
 
 TEST_CASE("a stale vendor file does no harm beside a good one, or to a program without OpenCL")
@@ -55,9 +58,11 @@ TEST_CASE("a stale vendor file does no harm beside a good one, or to a program w
   CHECK(is_quiet(diagnose(machine)));
 
   machine.remove(amd_icd);
-  CHECK(passes(diagnose(machine, write_rocm_program(machine, "/usr/bin/solver", rocm_build("6.2.4"))), "opencl.icd-broken"));
+  CHECK(passes(diagnose(machine, write_rocm_program(machine, "/usr/bin/solver", rocm_build("6.2.4"))),
+               "opencl.icd-broken"));
   write_system_library(machine, "libOpenCL.so.1");
-  CHECK(fires(diagnose(machine, write_program(machine, "/usr/bin/clinfo", {.needs = {{"libOpenCL.so.1"}}})), "opencl.icd-broken"));
+  CHECK(fires(diagnose(machine, write_program(machine, "/usr/bin/clinfo", {.needs = {{"libOpenCL.so.1"}}})),
+              "opencl.icd-broken"));
 }
 
 TEST_CASE("two implementations with their own LLVMs clash, until one is chosen")
