@@ -59,7 +59,11 @@ bool LibrarySearch::try_file(const std::string& path, Route route, Lookup& looku
 {
   const Result<const Object*>& object = store_->at(path);
   if (object && (*object)->linking.is_native) {
-    lookup.found = FoundLibrary{path, route, *object};
+    if ((*object)->linking.type == ElfType::shared_object && (*object)->linking.is_dynamic) {
+      lookup.found = FoundLibrary{path, route, *object};
+    } else {
+      lookup.damaged = Error{Cause::malformed, "is not a shared library", path};
+    }
     return true;
   }
   if (object) {

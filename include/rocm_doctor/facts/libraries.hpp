@@ -6,13 +6,14 @@ namespace rocm_doctor {
 
 struct Library {
   static constexpr std::string_view table = "libraries";
-  static constexpr std::string_view about = "Each program and library that some load set holds.";
+  static constexpr std::string_view about = "Each program and library that `loads` names.";
 
   int library = 0;
   std::string path;
   std::optional<std::string> soname;
   std::optional<std::string> component;
   std::optional<std::string> release;
+  std::optional<std::string> version;
 
   void describe(Columns& column)
   {
@@ -23,12 +24,15 @@ struct Library {
            "The part of ROCm that it is, named as its file in lower case (`amdhip64`, `hsa-runtime64`, "
            "`amd_comgr`, `hiprtc`, `rocblas`, `miopen`); NULL for other files");
     column("release", release, "The ROCm release that it comes from, as exactly as the file tells");
+    column("version", version, "The ROCm library's own version, such as rocBLAS's `4.4`");
   }
 };
 
 struct LoadSet {
   static constexpr std::string_view table = "load_sets";
-  static constexpr std::string_view about = "Each process that was worked out.";
+  static constexpr std::string_view about =
+      "Each process that was worked out. Of an install, a library that an earlier process holds gets none "
+      "of its own, unless it shows a new fault.";
 
   int process = 0;
   int target = 0;
@@ -36,6 +40,8 @@ struct LoadSet {
   std::optional<std::string> interpreter;
   std::optional<std::string> rpath;
   bool loads = true;
+  std::optional<std::string> glibc;
+  bool incidental = false;
 
   void describe(Columns& column)
   {
@@ -45,6 +51,8 @@ struct LoadSet {
     column("interpreter", interpreter, "The ld.so that starts it");
     column("rpath", rpath, "The program's DT_RPATH, expanded, where it applies");
     column("loads", loads, "Whether every name, version and symbol resolves");
+    column("glibc", glibc, "The release of its ld.so");
+    column("incidental", incidental, "Whether it stands for a part of an install that few programs use");
   }
 };
 
@@ -70,7 +78,9 @@ constexpr std::string_view names_of(Route /*route*/)
 
 struct Load {
   static constexpr std::string_view table = "loads";
-  static constexpr std::string_view about = "The members of each load set, in load order.";
+  static constexpr std::string_view about =
+      "The members of each load set, in load order. A process without a program leaves out the system's "
+      "own libraries.";
 
   int process = 0;
   int library = 0;

@@ -1,0 +1,39 @@
+#pragma once
+
+// From a load set to the rows that say what is wrong with it.
+
+#include "checks/libraries/identity.hpp"
+#include "loader/binding.hpp"
+#include "rocm_doctor/facts/system.hpp"
+
+namespace rocm_doctor {
+
+// One process, worked out.
+struct ExaminedProcess {
+  const ProcessImage& image;
+  const BindingFaults& bindings;
+  LibraryIdentifier& identifier;
+
+  const Member& member(int index) const { return image.members()[index]; }
+  int member_count() const { return static_cast<int>(image.members().size()); }
+  const LibraryIdentity& identity(int index) const { return identifier.identify(*member(index).object); }
+  ObjectStore& store() const { return image.search().store(); }
+  const Host& host() const { return store().host(); }
+};
+
+// Nothing where the doctor cannot see a place that the loader would search.
+std::optional<MissingLibrary> explain_absence(const ExaminedProcess& process, const UnresolvedName& unresolved,
+                                              Family family);
+// Members that are linked under another major version's name, or whose symbol tables are damaged.
+std::vector<MissingLibrary> find_unfit_members(const ExaminedProcess& process, Family family);
+
+// Only those that are sure to be faults: a plug-in may get symbols from a host that we do not know.
+std::vector<UnmetImport> find_unmet_imports(const ExaminedProcess& process);
+
+std::vector<DuplicateRuntime> find_duplicate_runtimes(const ExaminedProcess& process);
+std::vector<ShadowedLibrary> find_shadowed_libraries(const ExaminedProcess& process);
+std::vector<ExecutableStack> find_executable_stacks(const ExaminedProcess& process);
+
+LoaderChoice choice_of(const ExaminedProcess& process, int member);
+
+} // namespace rocm_doctor

@@ -1,0 +1,128 @@
+#include "checks/libraries/components.hpp"
+#include "checks/libraries/faults.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::size_t max_listed_symbols = 3;
+
+// A member, and the one that fails it.
+using ImportLink = std::pair<int, std::optional<int>>;
+
+bool any_member_defines(const ExaminedProcess& process, const ElfImport& symbol)
+{
+  return std::ranges::any_of(process.image.members(), [&](const Member& member) {
+    const Result<ElfSymbols>& symbols = process.store().symbols_of(*member.object);
+    return symbols && symbols->defines(symbol);
+  });
+}
+
+// For a symbol without a version: the library in scope whose exports start as it does.
+std::optional<int> likely_provider(const ExaminedProcess& process, const UnboundSymbol& unbound)
+{
+  const KnownLibrary* home = home_of_symbol(unbound.symbol.name);
+  for (const int index : process.image.steps()[process.member(unbound.member).step].scope) {
+    if (home != nullptr && index != unbound.member && process.identity(index).stem == home->name) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
+
+// We do not know all that a process opens, nor with which flags. So an unbound symbol counts only where
+// its provider is there and lacks it, or where it stops a program before its own code runs.
+std::map<ImportLink, std::vector<UnboundSymbol>> sure_faults(const ExaminedProcess& process)
+{
+  std::map<ImportLink, std::vector<UnboundSymbol>> faults;
+  for (const UnboundSymbol& unbound : process.bindings.symbols) {
+    const std::optional<int> provider = unbound.provider ? unbound.provider : likely_provider(process, unbound);
+    const bool stops_start = process.image.has_program() && process.member(unbound.member).step == 0 && !unbound.lazy;
+    const bool concerns_rocm = process.identity(unbound.member).is_rocm || (provider && process.identity(*provider).is_rocm);
+    if (stops_start || (provider && (!unbound.lazy || concerns_rocm) && !any_member_defines(process, unbound.symbol))) {
+      faults[{unbound.member, provider}].push_back(unbound);
+    }
+  }
+  return faults;
+}
+
+// The copy beside the library that asks, or else the system's, if it has all that is asked of the provider.
+std::optional<std::string> better_copy_for(const ExaminedProcess& process, int member, int provider)
+{
+  const Member& asker = process.member(member);
+  const auto need = std::ranges::find(asker.dependencies, provider, &Dependency::member);
+  if (need == asker.dependencies.end()) {
+    return std::nullopt;
+  }
+  const std::optional<FoundLibrary> copy = process.image.search().find(need->name, {.rpath = {asker.origin}}).found;
+  if (!copy || copy->object == process.member(provider).object) {
+    return std::nullopt;
+  }
+  const Result<ElfSymbols>& offered = process.store().symbols_of(*copy->object);
+  const auto is_served = [&](const ElfImport& symbol) { return symbol.file != need->name || offered->defines(symbol); };
+  const bool serves = offered && std::ranges::all_of(process.store().symbols_of(*asker.object)->imports(), is_served);
+  return serves ? std::optional(copy->path) : std::nullopt;
+}
+
+UnmetImport describe_link(const ExaminedProcess& process, const ImportLink& link)
+{
+  const auto& [member, provider] = link;
+  UnmetImport unmet{.library = process.member(member).path, .release = process.identity(member).release};
+  if (provider) {
+    unmet.provider = process.member(*provider).path;
+    unmet.provider_release = process.identity(*provider).release;
+    unmet.choice = choice_of(process, *provider);
+    unmet.better_copy = better_copy_for(process, member, *provider);
+  }
+  unmet.supplier = supplier_of(process.host(), unmet.provider.value_or(unmet.library));
+  return unmet;
+}
+
+// Of the series of `version`, as GLIBCXX_3.4.29 is of that of GLIBCXX_3.4.30.
+std::optional<std::string> newest_like(std::string_view version, const std::vector<std::string_view>& defined)
+{
+  const std::string_view series = version.substr(0, version.find_first_of("0123456789"));
+  std::optional<std::string> newest;
+  for (const std::string_view other : defined) {
+    const bool in_series = other.starts_with(series) && other.find_first_of("0123456789") == series.size();
+    if (in_series && (!newest || natural_less(*newest, other))) {
+      newest = other;
+    }
+  }
+  return newest;
+}
+
+} // namespace
+
+std::vector<UnmetImport> find_unmet_imports(const ExaminedProcess& process)
+{
+  std::vector<UnmetImport> rows;
+  std::map<ImportLink, std::vector<std::string_view>> versions;
+  for (const UnmetVersion& unmet : process.bindings.versions) {
+    versions[{unmet.member, unmet.provider}].push_back(unmet.version);
+  }
+  for (const auto& [link, names] : versions) {
+    UnmetImport& row = rows.emplace_back(describe_link(process, link));
+    row.kind = Unmet::version;
+    row.names = newest_like(std::ranges::max(names, natural_less), names).value_or(std::string(names[0]));
+    row.count = static_cast<int>(names.size());
+    row.offered = newest_like(row.names, process.store().symbols_of(*process.member(*link.second).object)->defined_versions());
+  }
+  for (const auto& [link, symbols] : sure_faults(process)) {
+    std::vector<std::string> names;
+    for (const UnboundSymbol& unbound : symbols) {
+      names.emplace_back(unbound.symbol.name);
+    }
+    std::ranges::sort(names);
+    names.resize(std::min(names.size(), max_listed_symbols));
+    UnmetImport& row = rows.emplace_back(describe_link(process, link));
+    row.names = join(names, ", ");
+    row.count = static_cast<int>(symbols.size());
+    row.lazy = std::ranges::all_of(symbols, &UnboundSymbol::lazy);
+  }
+  return rows;
+}
+
+} // namespace rocm_doctor
