@@ -42,12 +42,14 @@ std::vector<std::string> likely_folders(const ExaminedProcess& process, std::opt
   const std::vector<std::string> configured = configured_folders(host);
   patterns.insert(patterns.end(), configured.begin(), configured.end());
   const Environment& environment = process.image.search().subject().environment;
-  for (const std::string& top : {environment.get("ROCM_PATH").value_or("/opt/rocm"), std::string("/opt/rocm*")}) {
+  for (const std::string& top :
+       {environment.get("ROCM_PATH").value_or("/opt/rocm"), std::string("/opt/rocm*")}) {
     for (const char* below : {"/lib*", "/*/lib", "/lib/*/lib", "/core*/lib/*/lib"}) {
       patterns.push_back(top + below);
     }
   }
-  patterns.insert(patterns.end(), {"/opt/amdgpu/lib64", "/opt/amdgpu/lib/*-gnu", "/usr/local/lib", "/usr/local/lib64", "/usr/lib64"});
+  patterns.insert(patterns.end(), {"/opt/amdgpu/lib64", "/opt/amdgpu/lib/*-gnu", "/usr/local/lib",
+                                   "/usr/local/lib64", "/usr/lib64"});
 
   std::vector<std::string> folders;
   for (const std::string& pattern : patterns) {
@@ -131,7 +133,8 @@ void blame_file(MissingLibrary& missing, const Error& error, const Host& host, F
 void add_near_miss(MissingLibrary& missing, const NearMiss& closest, const ExaminedProcess& process)
 {
   const std::string folder = parent_of(closest.path);
-  const bool is_uncached = closest.state == Absence::off_path && contains(configured_folders(process.host()), folder);
+  const bool is_uncached =
+      closest.state == Absence::off_path && contains(configured_folders(process.host()), folder);
   missing.state = is_uncached ? Absence::uncached : closest.state;
   missing.found = closest.path;
   missing.found_release = process.identifier.identify(*closest.object).release;
@@ -143,8 +146,8 @@ void add_near_miss(MissingLibrary& missing, const NearMiss& closest, const Exami
 
 } // namespace
 
-std::optional<MissingLibrary> explain_absence(const ExaminedProcess& process, const UnresolvedName& unresolved,
-                                              Family family)
+std::optional<MissingLibrary> explain_absence(const ExaminedProcess& process,
+                                              const UnresolvedName& unresolved, Family family)
 {
   const Lookup& lookup = unresolved.lookup;
   if (lookup.unseen) {
@@ -162,10 +165,13 @@ std::optional<MissingLibrary> explain_absence(const ExaminedProcess& process, co
   const bool is_bundled = missing.supplier == Supplier::wheel && major_of(unresolved.name).empty();
   const bool may_lie_elsewhere = !lookup.damaged && !is_bundled && !contains(unresolved.name, "/");
   const NearMiss closest = may_lie_elsewhere ? closest_file(process, unresolved) : NearMiss{};
-  const auto is_broken = [&](const Error& error) { return error.cause != Cause::malformed || closest.state != Absence::off_path; };
+  const auto is_broken = [&](const Error& error) {
+    return error.cause != Cause::malformed || closest.state != Absence::off_path;
+  };
   if (lookup.damaged) {
     blame_file(missing, *lookup.damaged, process.host(), family);
-  } else if (const auto broken = std::ranges::find_if(lookup.passed_over, is_broken); broken != lookup.passed_over.end()) {
+  } else if (const auto broken = std::ranges::find_if(lookup.passed_over, is_broken);
+             broken != lookup.passed_over.end()) {
     blame_file(missing, *broken, process.host(), family);
   } else if (closest.object != nullptr) {
     add_near_miss(missing, closest, process);

@@ -10,35 +10,13 @@
 namespace rocm_doctor {
 namespace {
 
-struct ProcessPlan {
-  LoadSet set;
-  std::vector<EntryPoint> entries;
-};
-
-// Incidental processes come last, so that a fault which they share is recorded for one that matters.
-std::vector<ProcessPlan> plan_processes(const Facts& facts)
-{
-  const std::vector<Target> targets = facts.rows<Target>();
-  std::vector<ProcessPlan> plans;
-  for (const EntryPoint& entry : facts.rows<EntryPoint>()) {
-    auto plan = std::ranges::find(plans, entry.process, [](const ProcessPlan& one) { return one.set.process; });
-    if (plan == plans.end()) {
-      const auto target = std::ranges::find(targets, entry.target, &Target::target);
-      const KnownLibrary* known = known_library(library_stem(entry.path));
-      const bool incidental = target != targets.end() && target->kind == TargetKind::install &&
-                              entry.entry != Entry::program && (known == nullptr || !known->is_rocm);
-      plan = plans.insert(plans.end(), {.set = {.process = entry.process, .target = entry.target, .incidental = incidental}});
-    }
-    plan->entries.push_back(entry);
-  }
-  std::ranges::stable_partition(plans, [](const ProcessPlan& plan) { return !plan.set.incidental; });
-  return plans;
-}
-
 // Works processes out, sharing all that they have in common.
 class ProcessLoader {
 public:
-  explicit ProcessLoader(const Context& context) : subject_(context.subject), store_(context.host), identifier_(context.host) {}
+  explicit ProcessLoader(const Context& context)
+      : subject_(context.subject), store_(context.host), identifier_(context.host)
+  {
+  }
 
   ProcessImage load(const std::vector<EntryPoint>& entries)
   {
@@ -74,7 +52,8 @@ private:
   LibrarySearch& search_for(const EntryPoint& first)
   {
     std::string interpreter(standard_interpreter);
-    if (const Result<const Object*>& object = store_.at(first.path); object && first.entry == Entry::program) {
+    if (const Result<const Object*>& object = store_.at(first.path);
+        object && first.entry == Entry::program) {
       interpreter = (*object)->linking.interpreter.value_or(interpreter);
     }
     return searches_.try_emplace(interpreter, store_, subject_, interpreter).first->second;
@@ -94,7 +73,8 @@ private:
   void open_late_libraries(ProcessImage& image)
   {
     for (int index = 0; index < static_cast<int>(image.members().size()); ++index) {
-      if (const std::optional<std::string>& name = identifier_.identify(*image.members()[index].object).opens) {
+      if (const std::optional<std::string>& name =
+              identifier_.identify(*image.members()[index].object).opens) {
         image.open(*name, Visibility::local, Binding::lazy, index);
       }
     }
@@ -108,9 +88,14 @@ private:
 
 bool asks_for_rocm(const ExaminedProcess& process)
 {
-  const auto is_rocm = [&](const Member& member) { return process.identifier.identify(*member.object).is_rocm; };
-  const auto names_rocm = [](const UnresolvedName& unresolved) { return is_rocm_component(library_stem(unresolved.name)); };
-  return std::ranges::any_of(process.image.members(), is_rocm) || std::ranges::any_of(process.image.unresolved(), names_rocm);
+  const auto is_rocm = [&](const Member& member) {
+    return process.identifier.identify(*member.object).is_rocm;
+  };
+  const auto names_rocm = [](const UnresolvedName& unresolved) {
+    return is_rocm_component(library_stem(unresolved.name));
+  };
+  return std::ranges::any_of(process.image.members(), is_rocm) ||
+         std::ranges::any_of(process.image.unresolved(), names_rocm);
 }
 
 Outcome collect_libraries(const Context& context, Facts& facts)
@@ -118,17 +103,20 @@ Outcome collect_libraries(const Context& context, Facts& facts)
   ProcessLoader loader(context);
   LoadSetRecorder recorder(facts);
   std::set<int> targets_with_rocm;
-  const std::vector<ProcessPlan> plans = plan_processes(facts);
-  for (const ProcessPlan& plan : plans) {
+  std::map<int, std::vector<EntryPoint>> plans;
+  for (const EntryPoint& entry : facts.rows<EntryPoint>()) {
+    plans[entry.process].push_back(entry);
+  }
+  for (const auto& [number, entries] : plans) {
     if (context.deadline.has_passed()) {
       return Outcome::partial("ran out of time");
     }
-    const ProcessImage image = loader.load(plan.entries);
+    const ProcessImage image = loader.load(entries);
     const BindingFaults bindings = bind_symbols(image);
     const ExaminedProcess process{image, bindings, loader.identifier()};
-    recorder.record(process, plan.set);
+    recorder.record(process, {.process = number, .target = entries[0].target});
     if (asks_for_rocm(process)) {
-      targets_with_rocm.insert(plan.set.target);
+      targets_with_rocm.insert(entries[0].target);
     }
   }
   if (recorder.gap()) {
@@ -139,7 +127,10 @@ Outcome collect_libraries(const Context& context, Facts& facts)
       return Outcome::partial(target.path + " loads no ROCm library that the doctor can see");
     }
   }
-  return plans.empty() ? Outcome::not_applicable("there is no ROCm to examine") : Outcome::done();
+  if (facts.coverage<EntryPoint>() == Coverage::unfilled) {
+    return Outcome::skipped("the targets are not known");
+  }
+  return Outcome::done();
 }
 
 } // namespace

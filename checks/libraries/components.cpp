@@ -11,14 +11,14 @@ namespace {
 
 struct ComponentTable {
   std::vector<KnownLibrary> libraries;
-  std::vector<std::string> incidental;
+  std::vector<std::string> further;
 };
 
 const ComponentTable& component_table()
 {
   static const ComponentTable table = [] {
     const Document document = knowledge("checks/libraries/components.toml");
-    ComponentTable read{.incidental = document.at("incidental").texts()};
+    ComponentTable read{.further = document.at("further").texts()};
     for (const std::string_view section : {"components", "others"}) {
       for (const Document& row : document.at(section).members()) {
         row.allow_only({"package", "debian", "conda", "runtime", "symbols", "opens"});
@@ -44,8 +44,9 @@ std::string library_stem(std::string_view name)
   std::string_view stem = before(file_name(name), ".so");
   stem.remove_prefix(stem.starts_with("lib") ? 3 : 0);
   constexpr std::size_t hash_digits = 8;
-  if (const std::size_t dash = stem.rfind('-');
-      dash != std::string_view::npos && stem.size() == dash + 1 + hash_digits && parse_unsigned(stem.substr(dash + 1), 16)) {
+  if (const std::size_t dash = stem.rfind('-'); dash != std::string_view::npos &&
+                                                stem.size() == dash + 1 + hash_digits &&
+                                                parse_unsigned(stem.substr(dash + 1), 16)) {
     stem = stem.substr(0, dash);
   }
   return to_lower(stem);
@@ -83,7 +84,7 @@ bool is_rocm_component(std::string_view stem)
   if (const KnownLibrary* known = known_library(stem)) {
     return known->is_rocm;
   }
-  return std::ranges::any_of(component_table().incidental,
+  return std::ranges::any_of(component_table().further,
                              [&](const std::string& pattern) { return matches_pattern(pattern, stem); });
 }
 

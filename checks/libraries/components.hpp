@@ -28,7 +28,6 @@ std::string_view major_of(std::string_view name);
 const KnownLibrary* known_library(std::string_view stem);
 // The library whose exports start as this symbol does.
 const KnownLibrary* home_of_symbol(std::string_view symbol);
-// Whether a library of this stem is a part of ROCm, be it a known or an incidental one.
 bool is_rocm_component(std::string_view stem);
 
 } // namespace rocm_doctor

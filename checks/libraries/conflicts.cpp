@@ -27,7 +27,9 @@ bool have_one_size(const Host& host, const std::string& left, const std::string&
 // Patch releases fit together. Without versions to go by, only a copy of the file is the same build.
 bool are_of_one_release(const Host& host, const LibraryIdentity& left, const LibraryIdentity& right)
 {
-  const auto series = [](const std::string& text) { return VersionNumber::parse(text).value_or(VersionNumber{}).major_minor(); };
+  const auto series = [](const std::string& text) {
+    return VersionNumber::parse(text).value_or(VersionNumber{}).major_minor();
+  };
   if (left.release && right.release) {
     return series(*left.release) == series(*right.release);
   }
@@ -37,14 +39,16 @@ bool are_of_one_release(const Host& host, const LibraryIdentity& left, const Lib
   return have_one_size(host, left.real_path, right.real_path);
 }
 
-// A release's two SMI libraries are made to be loaded together, and the amdsmi package may hold a copy of one.
+// A release's two SMI libraries are made to be loaded together, and the amdsmi package may hold a copy of
+// one.
 bool are_twin_libraries(const ExaminedProcess& process, int first, int second)
 {
   const LibraryIdentity& left = process.identity(first);
   const LibraryIdentity& right = process.identity(second);
   const auto is_shipped_beside = [&](const LibraryIdentity& one, int other) {
     const std::string soname = process.member(other).object->linking.soname.value_or("");
-    return have_one_size(process.host(), join_path(parent_of(one.real_path), soname), process.member(other).path);
+    return have_one_size(process.host(), join_path(parent_of(one.real_path), soname),
+                         process.member(other).path);
   };
   return left.stem != right.stem && (parent_of(left.real_path) == parent_of(right.real_path) ||
                                      is_shipped_beside(left, second) || is_shipped_beside(right, first));
@@ -59,7 +63,8 @@ int topmost_rocm_library(const ExaminedProcess& process, int index)
   return index;
 }
 
-DuplicateRuntime describe_duplicate(const ExaminedProcess& process, const std::string& runtime, int first, int second)
+DuplicateRuntime describe_duplicate(const ExaminedProcess& process, const std::string& runtime, int first,
+                                    int second)
 {
   const int top = topmost_rocm_library(process, second);
   DuplicateRuntime row{.runtime = runtime,
@@ -96,11 +101,13 @@ LoaderChoice choice_of(const ExaminedProcess& process, int member)
   LibrarySearch& search = process.image.search();
   const std::string variable(name_of(chosen.route));
   const std::string value = search.subject().environment.get(variable).value_or("");
-  std::vector<std::string> entries = chosen.route == Route::preload ? split_preloads(value) : split(replace_all(value, ";", ":"), ':');
+  std::vector<std::string> entries =
+      chosen.route == Route::preload ? split_preloads(value) : split(replace_all(value, ";", ":"), ':');
   const auto real = [&](const std::string& path) { return process.host().real_path(path).value_or(path); };
   const std::size_t removed = std::erase_if(entries, [&](const std::string& entry) {
-    return chosen.route == Route::preload ? contains(chosen.names, entry)
-                                          : real(search.expand(entry, process.member(0).origin)) == real(chosen.origin);
+    return chosen.route == Route::preload
+               ? contains(chosen.names, entry)
+               : real(search.expand(entry, process.member(0).origin)) == real(chosen.origin);
   });
   std::erase(entries, "");
   if (removed > 0) {
@@ -115,7 +122,8 @@ std::vector<DuplicateRuntime> find_duplicate_runtimes(const ExaminedProcess& pro
   std::vector<DuplicateRuntime> rows;
   std::map<std::string, int> firsts;
   for (int index = 0; index < process.member_count(); ++index) {
-    const KnownLibrary* known = process.identity(index).is_rocm ? known_library(process.identity(index).stem) : nullptr;
+    const KnownLibrary* known =
+        process.identity(index).is_rocm ? known_library(process.identity(index).stem) : nullptr;
     if (known == nullptr || known->runtime.empty()) {
       continue;
     }
@@ -157,12 +165,14 @@ std::vector<ExecutableStack> find_executable_stacks(const ExaminedProcess& proce
 {
   std::vector<ExecutableStack> rows;
   const std::vector<int> refused = refused_for_their_stack(process.image);
-  const bool any_program = !process.image.has_program() && dlopen_refuses_executable_stacks(process.image.search());
+  const bool any_program =
+      !process.image.has_program() && dlopen_refuses_executable_stacks(process.image.search());
   for (int index = 0; index < process.member_count(); ++index) {
     const Member& member = process.member(index);
     const bool opened = std::ranges::binary_search(refused, index) && !process.image.was_seen_mapped(member);
     if (opened || (any_program && member.object->linking.wants_executable_stack)) {
-      rows.push_back({.library = member.path, .opened = opened, .supplier = supplier_of(process.host(), member.path)});
+      rows.push_back(
+          {.library = member.path, .opened = opened, .supplier = supplier_of(process.host(), member.path)});
     }
   }
   return rows;

@@ -22,8 +22,8 @@ struct ExaminedProcess {
 };
 
 // Nothing where the doctor cannot see a place that the loader would search.
-std::optional<MissingLibrary> explain_absence(const ExaminedProcess& process, const UnresolvedName& unresolved,
-                                              Family family);
+std::optional<MissingLibrary> explain_absence(const ExaminedProcess& process,
+                                              const UnresolvedName& unresolved, Family family);
 // Members that are linked under another major version's name, or whose symbol tables are damaged.
 std::vector<MissingLibrary> find_unfit_members(const ExaminedProcess& process, Family family);
 

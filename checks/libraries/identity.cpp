@@ -43,7 +43,8 @@ std::optional<std::string> only_release_with(std::string_view column, std::strin
 
 bool contradicts(const LibraryIdentity& identity, std::string_view release)
 {
-  const std::string listed = release_table()[major_minor_of(release)][table_column_of(identity.stem)].text_or("");
+  const std::string listed =
+      release_table()[major_minor_of(release)][table_column_of(identity.stem)].text_or("");
   return identity.version && !listed.empty() && listed != major_minor_of(*identity.version);
 }
 
@@ -89,7 +90,8 @@ std::optional<std::string> rocblas_version_in(std::string_view strings, std::str
   return std::nullopt;
 }
 
-std::optional<std::string> version_in_strings(std::string_view stem, std::string_view strings, std::string_view major)
+std::optional<std::string> version_in_strings(std::string_view stem, std::string_view strings,
+                                              std::string_view major)
 {
   if (stem == "amdhip64") {
     return only_release_with("driver", before(string_around(strings, ".0 (HSA"), "."));
@@ -110,7 +112,8 @@ std::optional<std::string> leading_release(std::string_view text)
 }
 
 // From the first name in the folder that is `start` and then a version.
-std::optional<std::string> release_in_name(const Host& host, const std::string& folder, const std::string& start)
+std::optional<std::string> release_in_name(const Host& host, const std::string& folder,
+                                           const std::string& start)
 {
   for (const FolderEntry& entry : host.list(folder).value_or(std::vector<FolderEntry>{})) {
     if (entry.name.starts_with(start)) {
@@ -154,7 +157,8 @@ const LibraryIdentity& LibraryIdentifier::identify(const Object& object)
   if (identity.release) {
     return identity;
   }
-  if (const std::optional<std::string> recorded = recorded_release(identity); recorded && !contradicts(identity, *recorded)) {
+  if (const std::optional<std::string> recorded = recorded_release(identity);
+      recorded && !contradicts(identity, *recorded)) {
     identity.release = recorded;
   } else if (identity.version && table_column_of(identity.stem) == "amdhip64") {
     identity.release = major_minor_of(*identity.version);
@@ -180,13 +184,17 @@ void LibraryIdentifier::read_version(LibraryIdentity& identity, const Object& ob
   if (known == nullptr || (known->opens.empty() && (identity.version || known->runtime.empty()))) {
     return;
   }
-  const std::string strings = ElfFile::open(*host_, identity.real_path)
-                                  .and_then([](const ElfFile& elf) { return elf.read_section(".rodata", max_library_text_bytes); })
-                                  .value_or("");
+  const std::string strings =
+      ElfFile::open(*host_, identity.real_path)
+          .and_then([](const ElfFile& elf) { return elf.read_section(".rodata", max_library_text_bytes); })
+          .value_or("");
   if (!identity.version) {
-    identity.version = version_in_strings(identity.stem, strings, major_of(object.linking.soname.value_or("")));
+    identity.version =
+        version_in_strings(identity.stem, strings, major_of(object.linking.soname.value_or("")));
   }
-  const auto is_opened_one = [&](const std::string& need) { return library_stem(need) == library_stem(known->opens); };
+  const auto is_opened_one = [&](const std::string& need) {
+    return library_stem(need) == library_stem(known->opens);
+  };
   if (!known->opens.empty() && std::ranges::none_of(object.linking.needs, is_opened_one)) {
     const std::string_view major = after(string_around(strings, known->opens), known->opens);
     if (parse_unsigned(major)) {
@@ -237,8 +245,9 @@ Supplier supplier_of(const Host& host, const std::string& path)
     return Supplier::conda;
   }
   const std::vector<std::string> packaged_folders = {"/bin", "/lib", "/lib64", "/lib/x86_64-linux-gnu"};
-  const bool is_packaged = folder.starts_with("/opt/rocm") || folder.starts_with("/opt/amdgpu/") ||
-                           contains(packaged_folders, folder.starts_with("/usr/") ? folder.substr(4) : folder);
+  const bool is_packaged =
+      folder.starts_with("/opt/rocm") || folder.starts_with("/opt/amdgpu/") ||
+      contains(packaged_folders, folder.starts_with("/usr/") ? folder.substr(4) : folder);
   return is_packaged ? Supplier::system : Supplier::application;
 }
 

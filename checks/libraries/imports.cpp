@@ -38,10 +38,14 @@ std::map<ImportLink, std::vector<UnboundSymbol>> sure_faults(const ExaminedProce
 {
   std::map<ImportLink, std::vector<UnboundSymbol>> faults;
   for (const UnboundSymbol& unbound : process.bindings.symbols) {
-    const std::optional<int> provider = unbound.provider ? unbound.provider : likely_provider(process, unbound);
-    const bool stops_start = process.image.has_program() && process.member(unbound.member).step == 0 && !unbound.lazy;
-    const bool concerns_rocm = process.identity(unbound.member).is_rocm || (provider && process.identity(*provider).is_rocm);
-    if (stops_start || (provider && (!unbound.lazy || concerns_rocm) && !any_member_defines(process, unbound.symbol))) {
+    const std::optional<int> provider =
+        unbound.provider ? unbound.provider : likely_provider(process, unbound);
+    const bool stops_start =
+        process.image.has_program() && process.member(unbound.member).step == 0 && !unbound.lazy;
+    const bool concerns_rocm =
+        process.identity(unbound.member).is_rocm || (provider && process.identity(*provider).is_rocm);
+    if (stops_start ||
+        (provider && (!unbound.lazy || concerns_rocm) && !any_member_defines(process, unbound.symbol))) {
       faults[{unbound.member, provider}].push_back(unbound);
     }
   }
@@ -56,13 +60,17 @@ std::optional<std::string> better_copy_for(const ExaminedProcess& process, int m
   if (need == asker.dependencies.end()) {
     return std::nullopt;
   }
-  const std::optional<FoundLibrary> copy = process.image.search().find(need->name, {.rpath = {asker.origin}}).found;
+  const std::optional<FoundLibrary> copy =
+      process.image.search().find(need->name, {.rpath = {asker.origin}}).found;
   if (!copy || copy->object == process.member(provider).object) {
     return std::nullopt;
   }
   const Result<ElfSymbols>& offered = process.store().symbols_of(*copy->object);
-  const auto is_served = [&](const ElfImport& symbol) { return symbol.file != need->name || offered->defines(symbol); };
-  const bool serves = offered && std::ranges::all_of(process.store().symbols_of(*asker.object)->imports(), is_served);
+  const auto is_served = [&](const ElfImport& symbol) {
+    return symbol.file != need->name || offered->defines(symbol);
+  };
+  const bool serves =
+      offered && std::ranges::all_of(process.store().symbols_of(*asker.object)->imports(), is_served);
   return serves ? std::optional(copy->path) : std::nullopt;
 }
 
@@ -108,7 +116,8 @@ std::vector<UnmetImport> find_unmet_imports(const ExaminedProcess& process)
     row.kind = Unmet::version;
     row.names = newest_like(std::ranges::max(names, natural_less), names).value_or(std::string(names[0]));
     row.count = static_cast<int>(names.size());
-    row.offered = newest_like(row.names, process.store().symbols_of(*process.member(*link.second).object)->defined_versions());
+    row.offered = newest_like(
+        row.names, process.store().symbols_of(*process.member(*link.second).object)->defined_versions());
   }
   for (const auto& [link, symbols] : sure_faults(process)) {
     std::vector<std::string> names;

@@ -14,8 +14,10 @@ std::vector<bool> members_worth_a_row(const ExaminedProcess& process)
   std::vector<bool> worthy(process.member_count());
   for (int index = process.member_count() - 1; index >= 0; --index) {
     const Member& member = process.member(index);
-    const bool is_systems = member.route == Route::cache || member.route == Route::default_folder || member.route == Route::interpreter;
-    worthy[index] = worthy[index] || process.image.has_program() || !is_systems || !member.needed_by || process.identity(index).is_rocm;
+    const bool is_systems = member.route == Route::cache || member.route == Route::default_folder ||
+                            member.route == Route::interpreter;
+    worthy[index] = worthy[index] || process.image.has_program() || !is_systems || !member.needed_by ||
+                    process.identity(index).is_rocm;
     if (worthy[index] && member.needed_by) {
       worthy[*member.needed_by] = true;
     }
@@ -35,7 +37,8 @@ void LoadSetRecorder::record(const ExaminedProcess& process, LoadSet set)
   const auto is_recorded = [&](const Member& member) {
     return member.needed_by || recorded_members_.contains({set.target, member.object});
   };
-  if (!image.has_program() && recorded_faults_.size() == earlier_faults && std::ranges::all_of(image.members(), is_recorded)) {
+  if (!image.has_program() && recorded_faults_.size() == earlier_faults &&
+      std::ranges::all_of(image.members(), is_recorded)) {
     return;
   }
   const Interpreter& interpreter = image.search().interpreter();
@@ -72,7 +75,8 @@ void LoadSetRecorder::record_absences(const ExaminedProcess& process, LoadSet& s
     set.loads = false;
     if (std::optional<MissingLibrary> missing = explain_absence(process, unresolved, family_)) {
       const bool is_damaged = missing->state == Absence::corrupt;
-      const std::string subject = is_damaged ? process.host().real_path(*missing->found).value_or(*missing->found) : missing->name;
+      const std::string subject =
+          is_damaged ? process.host().real_path(*missing->found).value_or(*missing->found) : missing->name;
       add_if_new(set, std::move(*missing), subject);
     } else {
       gap_ = unresolved.lookup.unseen;
@@ -88,7 +92,8 @@ void LoadSetRecorder::record_absences(const ExaminedProcess& process, LoadSet& s
     }
   }
   if (process.image.is_over_limit()) {
-    gap_ = Error{Cause::over_limit, fmt::format("loads more than {} libraries", ProcessImage::max_members), process.member(0).path};
+    gap_ = Error{Cause::over_limit, fmt::format("loads more than {} libraries", ProcessImage::max_members),
+                 process.member(0).path};
   }
 }
 
@@ -96,7 +101,9 @@ void LoadSetRecorder::record_misfits(const ExaminedProcess& process, LoadSet& se
 {
   for (const UnmetImport& unmet : find_unmet_imports(process)) {
     set.loads = set.loads && unmet.lazy;
-    add_if_new(set, unmet, unmet.provider.value_or("") + " " + (unmet.kind == Unmet::version ? unmet.names : unmet.library));
+    add_if_new(set, unmet,
+               unmet.provider.value_or("") + " " +
+                   (unmet.kind == Unmet::version ? unmet.names : unmet.library));
   }
   for (const DuplicateRuntime& duplicate : find_duplicate_runtimes(process)) {
     add_if_new(set, duplicate, duplicate.second);
@@ -119,7 +126,9 @@ void LoadSetRecorder::record_members(const ExaminedProcess& process, const LoadS
     if (worthy[index]) {
       facts_->add(Load{.process = set.process,
                        .library = library_index(process, index),
-                       .needed_by = member.needed_by ? std::optional(library_index(process, *member.needed_by)) : std::nullopt,
+                       .needed_by = member.needed_by
+                                        ? std::optional(library_index(process, *member.needed_by))
+                                        : std::nullopt,
                        .chosen_by = member.route,
                        .late = member.step > 0});
     }
@@ -129,7 +138,8 @@ void LoadSetRecorder::record_members(const ExaminedProcess& process, const LoadS
 int LoadSetRecorder::library_index(const ExaminedProcess& process, int member)
 {
   const Member& file = process.member(member);
-  const auto [known, is_new] = library_indexes_.try_emplace(file.path, static_cast<int>(library_indexes_.size()));
+  const auto [known, is_new] =
+      library_indexes_.try_emplace(file.path, static_cast<int>(library_indexes_.size()));
   if (is_new) {
     const LibraryIdentity& identity = process.identity(member);
     facts_->add(Library{.library = known->second,

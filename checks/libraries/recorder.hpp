@@ -12,7 +12,7 @@ class LoadSetRecorder {
 public:
   explicit LoadSetRecorder(Facts& facts) : facts_(&facts), family_(facts.only<System>().family) {}
 
-  // `set` brings the process's number, its target and whether it is incidental.
+  // `set` brings the process's number and its target.
   void record(const ExaminedProcess& process, LoadSet set);
 
   // What could not be examined, if anything.

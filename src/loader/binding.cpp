@@ -59,8 +59,11 @@ private:
     const LoadStep& step = image_.steps()[member.step];
     std::optional<std::vector<SymbolUse>> uses;
     for (const ElfImport& symbol : symbols_[index]->imports()) {
-      const std::optional<int> provider = symbol.file.empty() ? std::nullopt : provider_of(index, symbol.file);
-      const auto may_define = [&](int other) { return symbols_[other] == nullptr || symbols_[other]->defines(symbol); };
+      const std::optional<int> provider =
+          symbol.file.empty() ? std::nullopt : provider_of(index, symbol.file);
+      const auto may_define = [&](int other) {
+        return symbols_[other] == nullptr || symbols_[other]->defines(symbol);
+      };
       if ((provider && may_define(*provider)) || (!provider && !step.is_whole) ||
           std::ranges::any_of(step.scope, may_define) || lacks_version(index, provider)) {
         continue;
@@ -70,7 +73,8 @@ private:
       }
       const SymbolUse use = symbol.index < uses->size() ? (*uses)[symbol.index] : SymbolUse::never;
       if (use != SymbolUse::never) {
-        faults_.symbols.push_back({index, symbol, provider, use == SymbolUse::at_first_call && is_lazy(step)});
+        faults_.symbols.push_back(
+            {index, symbol, provider, use == SymbolUse::at_first_call && is_lazy(step)});
       }
     }
   }

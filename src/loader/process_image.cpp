@@ -75,7 +75,8 @@ void ProcessImage::start_up(std::vector<int> roots, const std::string& library)
     preload(roots, split_preloads(environment.get("LD_PRELOAD").value_or("")), Route::preload);
     preload(roots, listed_in_preload_file(search_->store().host()), Route::preload_file);
   }
-  if (const std::optional<int> linked = library.empty() ? std::nullopt : resolve(library, std::nullopt, Request::need)) {
+  if (const std::optional<int> linked =
+          library.empty() ? std::nullopt : resolve(library, std::nullopt, Request::need)) {
     add_index_once(roots, *linked);
   }
   finish_step(std::move(roots), Visibility::global, Binding::lazy);
@@ -92,14 +93,16 @@ void ProcessImage::preload(std::vector<int>& roots, const std::vector<std::strin
 {
   for (const std::string& name : names) {
     const std::size_t loaded = members_.size();
-    if (const std::optional<int> index = resolve(name, std::nullopt, Request::preload); members_.size() > loaded) {
+    if (const std::optional<int> index = resolve(name, std::nullopt, Request::preload);
+        members_.size() > loaded) {
       members_.back().route = route;
       roots.push_back(*index);
     }
   }
 }
 
-void ProcessImage::open(const std::string& name, Visibility visibility, Binding binding, std::optional<int> caller)
+void ProcessImage::open(const std::string& name, Visibility visibility, Binding binding,
+                        std::optional<int> caller)
 {
   const std::optional<int> index = resolve(name, caller, Request::dlopen);
   if (caller) {
@@ -138,7 +141,8 @@ void ProcessImage::finish_step(std::vector<int> roots, Visibility visibility, Bi
 void ProcessImage::load_needs_of(int index)
 {
   for (const std::string& name : members_[index].object->linking.needs) {
-    const std::optional<int> found = name == kernel_library ? std::nullopt : resolve(name, index, Request::need);
+    const std::optional<int> found =
+        name == kernel_library ? std::nullopt : resolve(name, index, Request::need);
     members_[index].dependencies.push_back({name, found});
   }
 }
@@ -159,9 +163,10 @@ std::optional<int> ProcessImage::resolve(const std::string& name, std::optional<
   }
   const auto same_file = std::ranges::find(members_, lookup.found->object, &Member::object);
   const bool inherits = request == Request::need && asker;
-  const int index = same_file != members_.end()
-                        ? static_cast<int>(same_file - members_.begin())
-                        : add_member(*lookup.found, asker, inherits ? members_[*asker].rpath : program_rpath());
+  const int index =
+      same_file != members_.end()
+          ? static_cast<int>(same_file - members_.begin())
+          : add_member(*lookup.found, asker, inherits ? members_[*asker].rpath : program_rpath());
   members_[index].names.push_back(name);
   by_name_.emplace(name, index);
   return index;
@@ -191,7 +196,9 @@ Lookup ProcessImage::look_up(const std::string& name, std::optional<int> asker)
   }
   Lookup lookup = search_->find(contains(name, "/") ? search_->expand(name, origin) : name, paths);
 
-  const auto is_found = [&](const FoundLibrary& file) { return lookup.found && lookup.found->object == file.object; };
+  const auto is_found = [&](const FoundLibrary& file) {
+    return lookup.found && lookup.found->object == file.object;
+  };
   const auto answers = [&](const FoundLibrary& file) {
     return file_name(file.path) == name || file.object->linking.soname == name;
   };

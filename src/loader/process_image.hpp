@@ -75,7 +75,8 @@ private:
   void preload(std::vector<int>& roots, const std::vector<std::string>& names, Route route);
   std::optional<int> resolve(const std::string& name, std::optional<int> asker, Request request);
   Lookup look_up(const std::string& name, std::optional<int> asker);
-  int add_member(const FoundLibrary& found, std::optional<int> needed_by, const std::vector<std::string>& inherited);
+  int add_member(const FoundLibrary& found, std::optional<int> needed_by,
+                 const std::vector<std::string>& inherited);
   void finish_step(std::vector<int> roots, Visibility visibility, Binding binding);
   void load_needs_of(int index);
   const std::vector<std::string>& program_rpath() const;

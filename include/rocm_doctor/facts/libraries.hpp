@@ -41,7 +41,6 @@ struct LoadSet {
   std::optional<std::string> rpath;
   bool loads = true;
   std::optional<std::string> glibc;
-  bool incidental = false;
 
   void describe(Columns& column)
   {
@@ -52,7 +51,6 @@ struct LoadSet {
     column("rpath", rpath, "The program's DT_RPATH, expanded, where it applies");
     column("loads", loads, "Whether every name, version and symbol resolves");
     column("glibc", glibc, "The release of its ld.so");
-    column("incidental", incidental, "Whether it stands for a part of an install that few programs use");
   }
 };
 

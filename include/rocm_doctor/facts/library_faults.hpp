@@ -168,7 +168,8 @@ struct ShadowedLibrary {
 
 struct ExecutableStack {
   static constexpr std::string_view table = "executable_stacks";
-  static constexpr std::string_view about = "Libraries that ask for an executable stack, which dlopen refuses.";
+  static constexpr std::string_view about =
+      "Libraries that ask for an executable stack, which dlopen refuses.";
 
   int process = 0;
   std::string library;
