@@ -40,8 +40,7 @@ struct KpackTableListener : MessagePackListener {
     } else if (in_contents && depth == 2) {
       library = name.substr(0, name.rfind('#'));
     } else if (in_contents && depth == 3) {
-      ++table[library][std::string(name)];
-      ++names;
+      names += table[library].emplace(name).second ? 1 : 0;
     }
     return names <= max_kpack_names && name.size() <= max_kpack_name_bytes;
   }

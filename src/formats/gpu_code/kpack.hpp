@@ -12,12 +12,13 @@
 #include "formats/byte_stream.hpp"
 
 #include <map>
+#include <set>
 #include <vector>
 
 namespace rocm_doctor {
 
 constexpr std::string_view kpack_target_mark = "@GFXARCH@";
-constexpr std::size_t max_kpack_names = 1'000'000;
+constexpr std::size_t max_kpack_names = 100'000;
 constexpr std::size_t max_kpack_paths = 1024;
 constexpr std::size_t max_kpack_name_bytes = 4096;
 
@@ -26,8 +27,8 @@ struct KpackReference {
   std::vector<std::string> search_paths;
 };
 
-// For each library's name and each target id, how many translation units the archive holds.
-using KpackTable = std::map<std::string, std::map<std::string, std::size_t>>;
+// For each library's name, the target ids that the archive has code for.
+using KpackTable = std::map<std::string, std::set<std::string>>;
 
 Result<KpackReference> read_kpack_reference(const ByteSource& source, ByteRange section);
 Result<KpackTable> read_kpack_table(const ByteSource& source);

@@ -1,0 +1,43 @@
+#include "checks/tensile/hipblaslt.hpp"
+
+#include "rocm_doctor/document.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+bool pytorch_prefers_hipblaslt(std::optional<VersionNumber> release, std::string_view gfx)
+{
+  static const Document data = knowledge("checks/tensile/hipblaslt.toml");
+  return std::ranges::any_of(data["preferred"].items(), [&](const Document& row) {
+    return release >= VersionNumber::parse(row["since"].text()) && contains(row["targets"].texts(), gfx);
+  });
+}
+
+} // namespace
+
+std::optional<std::string> why_hipblaslt_is_used(const LoadedProcess& process, const Environment& environment,
+                                                 std::string_view gfx)
+{
+  const LoadedLibrary* rocblas = process.component("rocblas");
+  const std::optional<VersionNumber> release = rocblas != nullptr ? rocblas->release_number() : std::nullopt;
+  const bool can_delegate = rocblas != nullptr && (!release || *release >= VersionNumber{6, 3});
+  if (can_delegate && environment.get("ROCBLAS_USE_HIPBLASLT") == "1") {
+    return "ROCBLAS_USE_HIPBLASLT";
+  }
+  if (process.named("libtorch_hip.so*") == nullptr) {
+    return std::nullopt;
+  }
+  bool declined = false;
+  for (const char* variable : {"TORCH_BLAS_PREFER_HIPBLASLT", "TORCH_BLAS_PREFER_CUBLASLT"}) {
+    if (environment.get(variable) == "1") {
+      return variable;
+    }
+    declined = declined || environment.get(variable) == "0";
+  }
+  return !declined && pytorch_prefers_hipblaslt(release, gfx) ? std::optional("PyTorch") : std::nullopt;
+}
+
+} // namespace rocm_doctor

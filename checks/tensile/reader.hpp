@@ -1,0 +1,50 @@
+#pragma once
+
+// A rocBLAS or hipBLASLt as a reader of Tensile data. What it does is told from the strings in its
+// `.rodata`, which survive renaming, stripping and patching; its release only fills the gaps.
+
+#include "formats/tensile/data_file.hpp"
+#include "rocm_doctor/version_number.hpp"
+
+#include <map>
+
+namespace rocm_doctor {
+
+enum class Blas { rocblas, hipblaslt };
+
+// Why a reader refuses a file that parses.
+struct Refusal {
+  std::string detail;
+  std::optional<std::string> data_from;
+};
+
+// Data that was installed with the library gets the benefit of the doubt.
+enum class Provenance { own, elsewhere };
+
+struct TensileReader {
+  static constexpr std::uint64_t max_strings_bytes = 256U << 20U;
+
+  Blas blas = Blas::rocblas;
+  std::string path;
+  std::optional<VersionNumber> release;
+  std::string strings;
+  mutable std::map<std::string, bool> searched; // hundreds of shards ask for the same few words
+
+  // The linker merges the tails of strings, so only a word's end is sure to be marked.
+  bool has(std::string_view word) const;
+  std::string variable() const;
+  bool uses_tensile() const { return has(variable()); }
+  // Whether it comes after the classic packages, or may.
+  bool may_be_newer_than_7_2() const;
+  // Debian's builds look in "/rocblas/4.4.1/library" first.
+  std::optional<std::string> versioned_folder() const;
+  // The target whose data a distribution's patch makes it take for this one.
+  std::optional<std::string> stand_in_for(std::string_view gfx) const;
+
+  // Nothing means no known reason, which is no proof that it reads the file.
+  std::optional<Refusal> refuses(const TensileFile& file, Provenance provenance) const;
+  // Whether it knows the target's name. One that it does not know spoils the whole file.
+  std::optional<Refusal> refuses_target(std::string_view gfx) const;
+};
+
+} // namespace rocm_doctor

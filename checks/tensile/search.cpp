@@ -1,0 +1,125 @@
+#include "checks/tensile/search.hpp"
+
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+namespace rocm_doctor {
+namespace {
+
+bool is_at_least(const TensileReader& reader, VersionNumber release, std::string_view its_word)
+{
+  return reader.has(its_word) || reader.release >= release;
+}
+
+// The last one is taken whether it exists or not.
+std::vector<std::string> rocblas_order(const TensileReader& reader)
+{
+  std::vector<std::string> order = {"/../../Tensile/library"};
+  if (reader.release && *reader.release < VersionNumber{5, 2}) {
+    order.emplace_back("/library");
+    return order;
+  }
+  // From 5.2 to 5.6 the test for this one lacks its slash, and so never succeeds.
+  if (is_at_least(reader, {5, 7}, "F32XdlMathOp")) {
+    order.emplace_back("/library");
+  }
+  if (is_at_least(reader, {6, 0}, "/../rocblas/library")) {
+    order.emplace_back("/../rocblas/library");
+  }
+  if (reader.release >= VersionNumber{7, 0}) {
+    order.emplace_back("/../Tensile/library");
+  }
+  order.emplace_back("/rocblas/library");
+  return order;
+}
+
+std::vector<std::string> hipblaslt_order(const TensileReader& reader)
+{
+  if (reader.release && reader.release->major < 7) {
+    return {"/../Tensile/library", "/hipblaslt/library"};
+  }
+  return {"/hipblaslt/library", "/../Tensile/library", "/library", "/hipblaslt/library"};
+}
+
+std::string folder_beside(const Host& host, const TensileReader& reader, std::string_view library)
+{
+  std::vector<std::string> order =
+      reader.blas == Blas::rocblas ? rocblas_order(reader) : hipblaslt_order(reader);
+  const std::optional<std::string> versioned = reader.versioned_folder();
+  if (versioned) {
+    order.insert(order.begin(), *versioned);
+  }
+  const std::string base = parent_of(library);
+  for (const std::string& ending : order) {
+    if (const std::string folder = base + ending; host.exists(folder)) {
+      return contains(folder, "/../") ? host.real_path(folder).value_or(folder) : folder;
+    }
+  }
+  // Of the places that are missing, a distribution's own is the one to tell a person about.
+  return normal_path(base + versioned.value_or(order.back()));
+}
+
+// The loaded file that the library takes for itself.
+const LoadedLibrary* mistaken_self(const TensileReader& reader, const LoadedProcess& process)
+{
+  const LoadedLibrary* self = nullptr;
+  if (reader.blas == Blas::rocblas && reader.has("rocblas.")) {
+    for (const LoadedLibrary& member : process.members) {
+      self = contains(member.path, "rocblas.") && member.path != process.program ? &member : self;
+    }
+  } else if (reader.blas == Blas::hipblaslt && reader.release && reader.release->major < 7) {
+    self = process.component("hipblaslt");
+  }
+  return self != nullptr && parent_of(self->path) != parent_of(reader.path) ? self : nullptr;
+}
+
+bool is_same_folder(const Host& host, std::string_view left, std::string_view right)
+{
+  const Result<FileStatus> one = host.status(left);
+  const Result<FileStatus> other = host.status(right);
+  return one && other && one->is_same_file(*other);
+}
+
+} // namespace
+
+DataPlace place_in_process(const Context& context, const TensileReader& reader, const LoadedProcess& process)
+{
+  DataPlace place;
+  if (const std::optional<std::string> value = context.subject.environment.get(reader.variable())) {
+    place.variable = reader.variable();
+    place.folder = value->empty() ? "" : join_path(context.subject.working_folder, *value);
+    place.enters_target_folders = reader.blas == Blas::rocblas ? is_at_least(reader, {6, 1}, "taskPredicate")
+                                                               : reader.release >= VersionNumber{7, 3};
+  } else if (const LoadedLibrary* other = mistaken_self(reader, process)) {
+    place.beside = other->library;
+    place.folder = folder_beside(context.host, reader, other->path);
+  } else {
+    place.folder = folder_beside(context.host, reader, reader.path);
+  }
+  if (!is_same_folder(context.host, place.folder, installed_place(context.host, reader).folder)) {
+    place.provenance = Provenance::elsewhere;
+  }
+  return place;
+}
+
+DataPlace installed_place(const Host& host, const TensileReader& reader)
+{
+  return {.folder = folder_beside(host, reader, host.real_path(reader.path).value_or(reader.path))};
+}
+
+std::string folder_for_target(const Host& host, const DataPlace& place, const TargetId& target)
+{
+  if (place.folder.empty() || !place.enters_target_folders) {
+    return place.folder;
+  }
+  // Only the builds that look for a mode's folder have one.
+  const std::string for_mode = target.processor + (target.xnack.value_or(false) ? "-xnack+" : "-xnack-");
+  for (const std::string& name : {for_mode, target.processor}) {
+    if (std::string folder = join_path(place.folder, name); host.exists(folder)) {
+      return folder;
+    }
+  }
+  return place.folder;
+}
+
+} // namespace rocm_doctor

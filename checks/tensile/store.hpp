@@ -1,0 +1,36 @@
+#pragma once
+
+#include "checks/context.hpp"
+#include "formats/tensile/data_file.hpp"
+
+#include <map>
+
+namespace rocm_doctor {
+
+// The files of data folders, as the judged user meets them. Each is read once, however many load sets,
+// libraries and GPUs ask for it. Anything but a file that parses is an error with its cause.
+class TensileStore {
+public:
+  explicit TensileStore(const Context& context) : context_(context) {}
+
+  const Context& context() const { return context_; }
+
+  // The names in a folder.
+  const Result<std::vector<std::string>>& names_in(const std::string& folder);
+  // A name that ends in ".zlib" is decompressed.
+  const Result<TensileFile>& data_file(const std::string& path);
+  const Result<void>& code_file(const std::string& path);
+  // Without reading it.
+  Result<void> presence(const std::string& path) const;
+
+private:
+  Result<File> open(const std::string& path) const;
+
+  const Context& context_;
+  std::map<std::string, Result<std::vector<std::string>>> folders_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Result<TensileFile>> data_files_; // by device and inode
+  std::map<std::string, Result<TensileFile>> unopened_;
+  std::map<std::string, Result<void>> code_files_;
+};
+
+} // namespace rocm_doctor
