@@ -39,7 +39,4 @@ Result<TargetPlan> plan_subject(const Context& context, const SubjectProgram& pr
 // What the bare command examines, and what else it notices.
 std::vector<TargetPlan> plan_surroundings(const Context& context);
 
-// Whether the doctor runs as root and someone else could change a file that the plan names.
-bool is_unsafe_for_root(const Host& host, const TargetPlan& plan);
-
 } // namespace rocm_doctor

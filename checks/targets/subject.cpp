@@ -5,6 +5,7 @@
 #include "checks/targets/links.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
+#include "subjects/process.hpp"
 
 #include <algorithm>
 
@@ -54,12 +55,28 @@ std::vector<std::string> mapped_around_rocm(const Host& host, const std::vector<
   return paths;
 }
 
+// A launcher says nothing about what it will start, unless that is a script with an environment near it.
+Result<TargetPlan> plan_unseen(const Context& context, const SubjectProgram& program)
+{
+  if (!is_launcher(program.path)) {
+    return plan_file(context, called_path(context, program));
+  }
+  if (program.arguments.size() > 1 && !program.arguments[1].starts_with('-')) {
+    if (auto plan = plan_file(context, join_path(context.subject.working_folder, program.arguments[1]))) {
+      return plan;
+    }
+  }
+  return fail(Cause::malformed,
+              "only starts other programs; give --pid the one that uses the GPU, while it runs",
+              program.path);
+}
+
 } // namespace
 
 Result<TargetPlan> plan_subject(const Context& context, const SubjectProgram& program)
 {
   const Host& host = context.host;
-  Result<TargetPlan> foreseen = plan_file(context, called_path(context, program));
+  Result<TargetPlan> foreseen = plan_unseen(context, program);
   const bool maps_rocm = std::ranges::any_of(program.mapped, is_rocm_library);
   if (!foreseen && !maps_rocm) {
     return foreseen;
@@ -75,7 +92,12 @@ Result<TargetPlan> plan_subject(const Context& context, const SubjectProgram& pr
     seen.add(Entry::program, program.path);
   }
   for (std::string& path : mapped_around_rocm(host, program.mapped)) {
-    seen.add(Entry::mapped, std::move(path));
+    if (path.ends_with(deleted_mark)) {
+      plan.gaps.push_back(std::string(before(path, deleted_mark)) +
+                          " has changed since the process loaded it");
+    } else {
+      seen.add(Entry::mapped, std::move(path));
+    }
   }
   // The library that killed it is often the last one opened, and so the one that was not seen.
   if (!program.maps_are_final && plan.target.python && !plan.processes.empty()) {

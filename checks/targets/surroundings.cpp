@@ -2,6 +2,7 @@
 // other applications to point at.
 
 #include "checks/targets/layouts/layouts.hpp"
+#include "host/trust.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -9,6 +10,20 @@
 
 namespace rocm_doctor {
 namespace {
+
+// Root in a user namespace has no more rights than the user who made it, and sees foreign owners everywhere.
+bool is_unsafe_for_root(const Host& host, const TargetPlan& plan)
+{
+  const std::vector<std::string> map = split_words(host.read("/proc/self/uid_map").value_or(""));
+  if (!host.is_live() || (map.size() > 1 && map[1] != "0")) {
+    return false;
+  }
+  const auto is_safe = [](const ProcessPlan& process) {
+    return std::ranges::all_of(process.steps,
+                               [](const auto& step) { return is_safe_for_root(step.path).has_value(); });
+  };
+  return !is_safe_for_root(plan.target.path) || !std::ranges::all_of(plan.processes, is_safe);
+}
 
 class Surroundings {
 public:
@@ -69,48 +84,7 @@ std::optional<std::string> active_interpreter(const Context& context)
   return find_command(context.host, context.subject, "python3");
 }
 
-// Others may own a link or replace it, so the names on the way count as well as the file reached.
-bool is_writable_by_others(const Host& host, const std::string& path)
-{
-  constexpr std::uint32_t sticky = 01000;
-  for (std::string place = path;; place = parent_of(place)) {
-    if (const Result<FileStatus> status = host.link_status(place)) {
-      const std::uint32_t foreign_writers = status->gid == 0 ? 0002 : 0022;
-      const bool is_shielded = status->type == FileType::link ||
-                               (status->type == FileType::folder && (status->mode & sticky) != 0);
-      if (status->uid != 0 || (!is_shielded && (status->mode & foreign_writers) != 0)) {
-        return true;
-      }
-    }
-    if (place == parent_of(place)) {
-      return false;
-    }
-  }
-}
-
-// Root in a user namespace has no more rights than the user who made it.
-bool runs_as_root(const Host& host)
-{
-  const std::optional<Identity> identity = Identity::parse(host.read("/proc/self/status").value_or(""));
-  const std::vector<std::string> map = split_words(host.read("/proc/self/uid_map").value_or(""));
-  return (identity ? identity->uid == 0 : host.is_live()) && (map.size() < 2 || map[1] == "0");
-}
-
 } // namespace
-
-bool is_unsafe_for_root(const Host& host, const TargetPlan& plan)
-{
-  std::vector<std::string> paths = {plan.target.path};
-  for (const ProcessPlan& process : plan.processes) {
-    for (const ProcessPlan::Step& step : process.steps) {
-      paths.push_back(step.path);
-    }
-  }
-  return runs_as_root(host) && std::ranges::any_of(paths, [&](const std::string& path) {
-           return is_writable_by_others(host, path) ||
-                  is_writable_by_others(host, host.real_path(path).value_or(path));
-         });
-}
 
 std::vector<TargetPlan> plan_surroundings(const Context& context)
 {

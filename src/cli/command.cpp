@@ -9,6 +9,7 @@ std::vector<Command> all_commands()
   // clang-format off
   return {
       check_command(),
+      run_command(),
       explain_command(),
       replay_command(),
       compare_command(),

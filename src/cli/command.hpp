@@ -62,6 +62,7 @@ Command explain_command();
 Command query_command();
 Command replay_command();
 Command rules_command();
+Command run_command();
 Command schema_command();
 
 // The first is the default.

@@ -1,5 +1,7 @@
 #include "diagnosis/request.hpp"
 
+#include "subjects/subjects.hpp"
+
 namespace rocm_doctor {
 
 Context context_for(const Request& request)
@@ -10,6 +12,9 @@ Context context_for(const Request& request)
                   .show_progress = request.show_progress};
   context.options.rooted = request.root.has_value();
   context.subject = calling_subject(context.host);
+  if (const Result<void> adopted = adopt_subject(context.options, context.host, context.subject); !adopted) {
+    throw BadInput(adopted.error().message());
+  }
   return context;
 }
 

@@ -1,0 +1,106 @@
+#include "cli/output.hpp"
+#include "cli/settings.hpp"
+#include "diagnosis/diagnose.hpp"
+#include "host/streams.hpp"
+#include "rocm_doctor/text.hpp"
+#include "subjects/watch.hpp"
+
+#include <cstring>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr int status_cannot_run = 126;
+constexpr int status_not_found = 127;
+
+void remark(const std::string& text)
+{
+  write_standard_error("rocm-doctor: " + printable(text) + "\n");
+}
+
+std::optional<std::string> reason_to_speak(const WatchedRun& run)
+{
+  const CommandEnding& ending = run.ending;
+  if (ending.fatal_signal == SIGPIPE || ending.asked_to_stop == SIGHUP) {
+    return std::nullopt; // its reader has left
+  }
+  if (ending.asked_to_stop == SIGINT) {
+    return "was interrupted";
+  }
+  if (ending.fatal_signal != 0) {
+    return fmt::format("was ended by signal {} ({})", ending.fatal_signal, ::strsignal(ending.fatal_signal));
+  }
+  if (ending.status != 0) {
+    return fmt::format("failed with status {}", ending.status);
+  }
+  return run.opened_gpu ? std::nullopt : std::optional("ended without having opened a GPU");
+}
+
+Report diagnose_run(const WatchedRun& run, Request request, const RuleSet& rules)
+{
+  // Whoever sends SIGTERM will not wait for probes.
+  if (run.ending.asked_to_stop == SIGTERM) {
+    request.options.level = Level::files;
+  }
+  Context context = context_for(request);
+  context.output = run.output;
+  std::string obstacle = "the program that it started was not seen";
+  if (run.subject) {
+    Context watched = context;
+    watched.subject = *run.subject;
+    try {
+      return diagnose(watched, request, rules);
+    } catch (const BadInput& error) {
+      obstacle = error.what();
+    }
+  }
+  remark(obstacle + ", so this is about the machine and the output.");
+  return diagnose(context, request, rules);
+}
+
+int run_and_diagnose(const Arguments& arguments)
+{
+  const RuleSet rules = rules_from(arguments);
+  OutputPlan plan = plan_output(arguments);
+  plan.stream = Stream::error;
+  const Request request = request_from(arguments, rules);
+
+  const Result<WatchedRun> run = run_and_watch(arguments.words);
+  if (!run) {
+    remark(run.error().message());
+    return run.error().cause == Cause::absent ? status_not_found : status_cannot_run;
+  }
+  const std::optional<std::string> reason = reason_to_speak(*run);
+  if (reason) {
+    write_standard_error("\n");
+    remark(fmt::format("{} {}.", arguments.words.front(), *reason));
+  }
+  // The status is the command's, whatever becomes of the diagnosis.
+  try {
+    if (reason || arguments.has("output")) {
+      deliver(diagnose_run(*run, request, rules), rules, plan);
+    }
+  } catch (const std::exception& error) {
+    end_progress_line();
+    remark(error.what());
+  }
+  die_like(run->ending);
+  return run->ending.status;
+}
+
+} // namespace
+
+Command run_command()
+{
+  return {.name = "run",
+          .about = "Run a program, watch it, and diagnose its failure",
+          .words = "-- COMMAND...",
+          .about_words = "The program and its arguments. Its status becomes the doctor's",
+          .min_words = 1,
+          .max_words = any_number,
+          .flags = flags_of({examination_flags(), policy_flags(), output_flags()}),
+          .run = run_and_diagnose};
+}
+
+} // namespace rocm_doctor

@@ -1,0 +1,94 @@
+#include "host/output_relay.hpp"
+
+#include "host/streams.hpp"
+
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <cstring>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::size_t relayed_at_once = 64U << 10U;
+
+Descriptor open_other_side(int terminal)
+{
+  char name[PATH_MAX];
+  const bool is_named = ::unlockpt(terminal) == 0 && ::ptsname_r(terminal, name, sizeof name) == 0;
+  return Descriptor(is_named ? ::open(name, O_RDWR | O_NOCTTY | O_CLOEXEC) : -1);
+}
+
+} // namespace
+
+Result<OutputRelay> OutputRelay::in_front_of(int stream)
+{
+  OutputRelay relay;
+  relay.stream_ = stream;
+  if (::tcgetattr(stream, &relay.modes_) == 0) {
+    relay.own_end_ = Descriptor(::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
+    relay.command_end_ = open_other_side(relay.own_end());
+    // The real terminal turns line ends into what it needs; done twice, they would double.
+    relay.modes_.c_oflag &= ~tcflag_t{OPOST};
+    relay.is_terminal_ = ::tcsetattr(relay.command_end(), TCSANOW, &relay.modes_) == 0 &&
+                         ::tcgetattr(relay.own_end(), &relay.modes_) == 0;
+  }
+  if (!relay.is_terminal_) {
+    int ends[2];
+    if (::pipe2(ends, O_CLOEXEC) != 0) {
+      return fail_with_errno(errno, "a pipe for the command's output");
+    }
+    relay.own_end_ = Descriptor(ends[0]);
+    relay.command_end_ = Descriptor(ends[1]);
+  }
+  ::fcntl(relay.own_end(), F_SETFL, O_NONBLOCK);
+  relay.follow_terminal();
+  return relay;
+}
+
+// The size goes from the real terminal to the command's. Input modes go the other way: curses sets them
+// on its output, and means the keyboard.
+void OutputRelay::follow_terminal()
+{
+  if (winsize size{}; is_terminal_ && ::ioctl(stream_, TIOCGWINSZ, &size) == 0) {
+    ::ioctl(own_end(), TIOCSWINSZ, &size);
+  }
+  termios wanted{};
+  termios real{};
+  if (!is_terminal_ || ::tcgetattr(own_end(), &wanted) != 0 || ::tcgetattr(stream_, &real) != 0) {
+    return;
+  }
+  if (wanted.c_iflag != modes_.c_iflag || wanted.c_lflag != modes_.c_lflag ||
+      std::memcmp(wanted.c_cc, modes_.c_cc, sizeof wanted.c_cc) != 0) {
+    modes_ = wanted;
+    wanted.c_oflag = real.c_oflag;
+    wanted.c_cflag = real.c_cflag;
+    ::tcsetattr(stream_, TCSANOW, &wanted);
+  }
+}
+
+std::string OutputRelay::pass_on()
+{
+  if (!own_end_) {
+    return {};
+  }
+  follow_terminal();
+  char buffer[relayed_at_once];
+  const ssize_t count = ::read(own_end(), buffer, sizeof buffer);
+  if (count < 0 && (errno == EAGAIN || errno == EINTR)) {
+    return {};
+  }
+  std::string bytes(buffer, count > 0 ? count : 0);
+  if (stream_ == STDERR_FILENO) {
+    write_standard_error(bytes);
+  }
+  if (count <= 0 || (stream_ == STDOUT_FILENO && !write_standard_output(bytes))) {
+    own_end_ = {};
+  }
+  return bytes;
+}
+
+} // namespace rocm_doctor
