@@ -132,7 +132,7 @@ std::optional<std::string> release_of_prefix(const Host& host, const std::string
   }
   if (file_name(prefix) == "torch") {
     const std::string text = host.read(prefix + "/version.py").value_or("");
-    return leading_release(after(before(after(text, "__version__"), "\n"), "+rocm"));
+    return leading_release(after(before(after(text, "__version__ ="), "\n"), "+rocm"));
   }
   return leading_release(host.read_attribute(prefix + "/.info/version").value_or(""));
 }

@@ -1,0 +1,127 @@
+#include "rocm_doctor/facts/library_faults.hpp"
+#include "rocm_doctor/text.hpp"
+#include "support/catch.hpp"
+#include "support/diagnose.hpp"
+#include "support/rocm_install.hpp"
+#include "libraries/solver.hpp"
+
+namespace rocm_doctor {
+
+TEST_CASE_METHOD(SolverMachine, "a program on a whole install lacks nothing")
+{
+  const Report report = diagnose_solver();
+  CHECK(passes(report, "lib.missing"));
+  CHECK(passes(report, "lib.off-path"));
+  CHECK(passes(report, "lib.wrong-major"));
+  CHECK(passes(report, "lib.corrupt"));
+  CHECK(passes(report, "lib.unreadable"));
+  CHECK(report.facts.only<LoadSet>().loads);
+}
+
+TEST_CASE_METHOD(SolverMachine, "an install that the loader does not know is off the path")
+{
+  machine.remove("/etc/ld.so.conf.d/rocm.conf");
+  update_loader_cache(machine);
+  machine.set_env("LD_LIBRARY_PATH", "/mine");
+  const Report report = diagnose_solver();
+  CHECK(fires(report, "lib.off-path"));
+  CHECK(contains(commands_of(report.findings.at(0)), "LD_LIBRARY_PATH=/mine:/opt/rocm/lib"));
+  CHECK(!report.facts.only<LoadSet>().loads);
+}
+
+TEST_CASE_METHOD(SolverMachine, "a stale cache and a lost link each get their own fix")
+{
+  machine.write("/etc/ld.so.cache", "");
+  CHECK(commands_of(finding_of(diagnose_solver(), "lib.off-path")) == "sudo ldconfig\n");
+  update_loader_cache(machine);
+  machine.remove("/opt/rocm-6.4.1/lib/libamdhip64.so.6");
+  CHECK(contains(commands_of(finding_of(diagnose_solver(), "lib.off-path")), "ldconfig -n"));
+}
+
+TEST_CASE_METHOD(SolverMachine, "a program for another major version is told which ROCm it needs")
+{
+  write_rocm_program(machine, solver, rocm_build("5.7.1"), {"rocblas", "amdhip64"});
+  const Report report = diagnose_solver();
+  CHECK(fires(report, "lib.wrong-major"));
+  REQUIRE(report.findings.size() == 1);
+  CHECK(contains(report.findings[0].title, "libamdhip64.so.5"));
+  CHECK(contains(report.findings[0].title, "6.4.1"));
+  CHECK(commands_of(report.findings[0]).empty());
+}
+
+TEST_CASE_METHOD(SolverMachine, "a link across major versions is named as the cause of the unmet version")
+{
+  write_rocm_prefix(machine, "/opt/old", rocm_build("5.7.1"));
+  machine.link("/opt/old/lib/libamdhip64.so.6", "libamdhip64.so.5");
+  machine.set_env("LD_LIBRARY_PATH", "/opt/old/lib");
+  const Report report = diagnose_solver();
+  CHECK(leads(report, "lib.wrong-major"));
+  CHECK(report.findings.at(0).severity == Severity::error);
+  CHECK(contains(text_of(report.findings[0]), "is really libamdhip64.so.5"));
+}
+
+TEST_CASE_METHOD(SolverMachine, "a missing library's package is the distribution's own")
+{
+  const auto [distribution, command] = GENERATE(table<std::string, std::string>({
+      {"debian", "apt-get install libnuma1"},
+      {"fedora", "dnf install 'libnuma.so.1()(64bit)'"},
+      {"arch", "pacman -S numactl"},
+  }));
+  machine.set_distribution(distribution, "1");
+  machine.remove("/usr/lib/x86_64-linux-gnu/libnuma.so.1");
+  const Report report = diagnose_solver();
+  CHECK(fires(report, "lib.missing"));
+  CHECK(contains(commands_of(report.findings.at(0)), command));
+}
+
+TEST_CASE_METHOD(SolverMachine, "comgr counts although HIP opens it late, and once for a whole install")
+{
+  machine.remove("/opt/rocm-6.4.1/lib/libamd_comgr.so*");
+  CHECK(contains(commands_of(finding_of(diagnose_solver(), "lib.missing")), "install comgr"));
+  CHECK(diagnose_libraries(machine, "").facts.rows<MissingLibrary>().size() == 1);
+}
+
+TEST_CASE_METHOD(SolverMachine, "a file that cannot be loaded is corrupt")
+{
+  const std::string file = "/opt/rocm-6.4.1/lib/" + build["hsa-runtime64"].file;
+  const std::string fault = GENERATE("is cut short", "is empty", "is not an ELF file", "leads to no file", "AArch64", "is a folder");
+  if (fault == "is cut short" || fault == "is empty") {
+    machine.truncate(file, fault == "is empty" ? 0 : 400);
+  } else if (fault == "is not an ELF file") {
+    machine.write(file, std::string(4096, '\0'));
+  } else if (fault == "AArch64") {
+    write_library(machine, file, {.machine = 183});
+  } else {
+    machine.remove(file);
+  }
+  if (fault == "is a folder") {
+    machine.folder(file);
+  }
+  const Report report = diagnose_solver();
+  CHECK(fires(report, "lib.corrupt"));
+  CHECK(contains(report.findings.at(0).title, fault));
+  CHECK(contains(commands_of(report.findings[0]), "--reinstall hsa-rocr"));
+}
+
+TEST_CASE("a library that the user may not read is not called missing")
+{
+  Facts facts = empty_facts();
+  facts.add(MissingLibrary{.name = "libx.so.1", .state = Absence::unreadable, .found = "/opt/rocm/lib/libx.so.1"});
+  CHECK(fires(judge_facts(facts), "lib.unreadable"));
+}
+
+TEST_CASE_METHOD(SolverMachine, "what a partial root does not show is unknown")
+{
+  machine.remove("/etc");
+  const Report report = diagnose_solver();
+  CHECK(report.findings.empty());
+  CHECK(report.verdict == Verdict::unknown);
+}
+
+TEST_CASE_METHOD(SolverMachine, "a program that loads no ROCm is not called healthy")
+{
+  write_program(machine, solver);
+  CHECK(diagnose_solver().verdict == Verdict::unknown);
+}
+
+} // namespace rocm_doctor
