@@ -1,9 +1,9 @@
+#include "libraries/solver.hpp"
 #include "rocm_doctor/facts/library_faults.hpp"
 #include "rocm_doctor/text.hpp"
 #include "support/catch.hpp"
 #include "support/diagnose.hpp"
 #include "support/rocm_install.hpp"
-#include "libraries/solver.hpp"
 
 namespace rocm_doctor {
 
@@ -84,7 +84,8 @@ TEST_CASE_METHOD(SolverMachine, "comgr counts although HIP opens it late, and on
 TEST_CASE_METHOD(SolverMachine, "a file that cannot be loaded is corrupt")
 {
   const std::string file = "/opt/rocm-6.4.1/lib/" + build["hsa-runtime64"].file;
-  const std::string fault = GENERATE("is cut short", "is empty", "is not an ELF file", "leads to no file", "AArch64", "is a folder");
+  const std::string fault = GENERATE("is cut short", "is empty", "is not an ELF file", "leads to no file",
+                                     "AArch64", "is a folder");
   if (fault == "is cut short" || fault == "is empty") {
     machine.truncate(file, fault == "is empty" ? 0 : 400);
   } else if (fault == "is not an ELF file") {
@@ -106,7 +107,8 @@ TEST_CASE_METHOD(SolverMachine, "a file that cannot be loaded is corrupt")
 TEST_CASE("a library that the user may not read is not called missing")
 {
   Facts facts = empty_facts();
-  facts.add(MissingLibrary{.name = "libx.so.1", .state = Absence::unreadable, .found = "/opt/rocm/lib/libx.so.1"});
+  facts.add(
+      MissingLibrary{.name = "libx.so.1", .state = Absence::unreadable, .found = "/opt/rocm/lib/libx.so.1"});
   CHECK(fires(judge_facts(facts), "lib.unreadable"));
 }
 

@@ -1,7 +1,7 @@
 #include "checks/libraries/components.hpp"
 #include "checks/libraries/identity.hpp"
-#include "support/catch.hpp"
 #include "libraries/solver.hpp"
+#include "support/catch.hpp"
 
 namespace rocm_doctor {
 namespace {
@@ -40,7 +40,8 @@ TEST_CASE("a renamed library is known by its strings, and more exactly by its wh
   const std::string file = GENERATE("libamdhip64.so", "libhsa-runtime64.so", "librocblas.so");
   CHECK(release_of_file(machine, "/site/torch/lib/" + file) == "6.1");
 
-  machine.write("/site/torch/version.py", "__all__ = ['__version__', 'hip']\n__version__ = '2.4.0+rocm6.1.2'\n");
+  machine.write("/site/torch/version.py",
+                "__all__ = ['__version__', 'hip']\n__version__ = '2.4.0+rocm6.1.2'\n");
   CHECK(release_of_file(machine, "/site/torch/lib/" + file) == "6.1.2");
 }
 
@@ -48,8 +49,10 @@ TEST_CASE("an install's record does not hold for a file that contradicts it")
 {
   const Machine machine;
   machine.write("/opt/rocm/.info/version", "6.3.3-74\n");
-  CHECK(release_of_file(machine, write_library(machine, "/opt/rocm/lib/libhsa-runtime64.so.1.14.0", {})) == "6.3.3");
-  CHECK(release_of_file(machine, write_library(machine, "/opt/rocm/lib/libhsa-runtime64.so.1.11.0", {})) == "5.7");
+  CHECK(release_of_file(machine, write_library(machine, "/opt/rocm/lib/libhsa-runtime64.so.1.14.0", {})) ==
+        "6.3.3");
+  CHECK(release_of_file(machine, write_library(machine, "/opt/rocm/lib/libhsa-runtime64.so.1.11.0", {})) ==
+        "5.7");
 }
 
 TEST_CASE("names and symbols lead to their components")

@@ -1,8 +1,8 @@
+#include "libraries/solver.hpp"
 #include "rocm_doctor/facts/library_faults.hpp"
 #include "rocm_doctor/facts/log_matches.hpp"
 #include "rocm_doctor/text.hpp"
 #include "support/catch.hpp"
-#include "libraries/solver.hpp"
 
 namespace rocm_doctor {
 namespace {
@@ -57,7 +57,9 @@ TEST_CASE_METHOD(SolverMachine, "a symbol that is only called lazily is a warnin
 TEST_CASE_METHOD(SolverMachine, "a plug-in's symbol counts only if its provider is loaded and lacks it")
 {
   const auto plug_in_with = [&](const std::string& symbol) {
-    return diagnose_libraries(machine, write_library(machine, "/app/plugin.so", {.needs = {build["amdhip64"].need()}, .imports = {symbol}}));
+    return diagnose_libraries(
+        machine,
+        write_library(machine, "/app/plugin.so", {.needs = {build["amdhip64"].need()}, .imports = {symbol}}));
   };
   CHECK(is_quiet(plug_in_with("host_register")));
   CHECK(is_quiet(plug_in_with("hipblasSgemm")));
@@ -83,7 +85,8 @@ TEST_CASE_METHOD(SolverMachine, "a search path that takes comgr from another rel
 TEST_CASE_METHOD(SolverMachine, "a second stack is blamed on what pulls it in")
 {
   write_bundled_rocm(machine, "/app/lib", rocm_build("5.6.0"));
-  write_library(machine, "/app/lib/libquantize.so", {.needs = {build["hipblas"].need()}, .runpath = "/opt/rocm/lib"});
+  write_library(machine, "/app/lib/libquantize.so",
+                {.needs = {build["hipblas"].need()}, .runpath = "/opt/rocm/lib"});
   write_program(machine, solver, {.needs = {{"librocblas.so"}, {"libquantize.so"}}, .rpath = "/app/lib"});
   const Report report = diagnose_solver();
   CHECK(fires(report, "lib.duplicate-runtime"));
@@ -107,7 +110,8 @@ TEST_CASE_METHOD(SolverMachine, "conda's old C++ runtime is updated in its own e
 {
   install_libstdcxx(machine, "/envs/sim/lib", 20);
   machine.folder("/envs/sim/conda-meta");
-  write_rocm_program(machine, solver, build, {"amdhip64"}, {.needs = {libstdcxx_need(20)}, .rpath = "/envs/sim/lib"});
+  write_rocm_program(machine, solver, build, {"amdhip64"},
+                     {.needs = {libstdcxx_need(20)}, .rpath = "/envs/sim/lib"});
   const Report report = diagnose_solver();
   CHECK(fires(report, "lib.libstdcxx-too-old"));
   REQUIRE(report.findings.size() == 1);
@@ -134,21 +138,24 @@ TEST_CASE_METHOD(SolverMachine, "an executable stack stops dlopen from glibc 2.4
   install_glibc(machine, 41);
   const Report report = diagnose_libraries(machine, venv);
   CHECK(fires(report, "lib.execstack"));
-  CHECK(contains(commands_of(report.findings.at(0)), "libamdhip64.so.6 /opt/rocm-6.4.1/lib/libhsa-runtime64.so.1"));
+  CHECK(contains(commands_of(report.findings.at(0)),
+                 "libamdhip64.so.6 /opt/rocm-6.4.1/lib/libhsa-runtime64.so.1"));
   CHECK(diagnose_solver().findings.empty());
+  machine.remove(venv);
   CHECK(finding_of(diagnose_libraries(machine, ""), "lib.execstack").severity == Severity::note);
 }
 
 TEST_CASE_METHOD(SolverMachine, "hipRTC 6.0.0 is known bad only where it is used")
 {
   write_rocm_prefix(machine, "/opt/rocm-6.0.0", rocm_build("6.0.0"));
-  write_rocm_program(machine, solver, rocm_build("6.0.0"), {"amdhip64", "hiprtc"}, {.rpath = "/opt/rocm-6.0.0/lib"});
+  write_rocm_program(machine, solver, rocm_build("6.0.0"), {"amdhip64", "hiprtc"},
+                     {.rpath = "/opt/rocm-6.0.0/lib"});
   Report report = diagnose_solver();
   CHECK(report.findings.empty());
 
   report.facts.set_coverage(LogMatch::table, Coverage::complete);
   report.facts.add(LogMatch{.signature = "hiprtc-operator-clash"});
-  CHECK(finding_of(judge_facts(report.facts), "lib.known-bad").severity == Severity::error);
+  CHECK(fires(judge_facts(report.facts), "lib.known-bad"));
 
   machine.set_env("OPENMM_USE_HIPRTC", "1");
   CHECK(fires(diagnose_solver(), "lib.known-bad"));

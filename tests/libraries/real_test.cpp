@@ -1,10 +1,10 @@
+#include "libraries/solver.hpp"
 #include "rocm_doctor/facts/library_faults.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 #include "support/catch.hpp"
 #include "support/command.hpp"
 #include "support/real_packages.hpp"
-#include "libraries/solver.hpp"
 
 #include <algorithm>
 
@@ -60,20 +60,24 @@ TEST_CASE("conda-forge's HIP is healthy on its own libraries")
   if (!prefix) {
     return;
   }
-  const CommandResult check = run_doctor({"check", "--only", "libraries", "--fail-on", "warning", *prefix + "/lib/libamdhip64.so.6"});
+  const CommandResult check =
+      run_doctor({"check", "--only", "libraries", "--fail-on", "warning", *prefix + "/lib/libamdhip64.so.6"});
   CHECK(check.status == 0);
   CHECK(contains(check.out, "ROCm 6.3.3"));
 }
 
 TEST_CASE("real HIP on an older real ROCr lacks the symbols that ld.so misses")
 {
-  const auto [hip_suite, hip, rocr_suite, count] = GENERATE(table<std::string, std::string, std::string, int>({
-      {"trixie", "libamdhip64.so.5", "bookworm", 2},
-      {"sid", "libamdhip64.so.6", "bookworm", 13},
-      {"sid", "libamdhip64.so.6", "trixie", 1},
-  }));
-  const std::optional<std::string> root = hip_suite == "sid" ? debian_root("sid", "librocblas4", "6.4") : debian_root("trixie", "librocblas0");
-  const std::optional<std::string> old = debian_root(rocr_suite, rocr_suite == "trixie" ? "librocblas0" : "libhsa-runtime64-1");
+  const auto [hip_suite, hip, rocr_suite, count] =
+      GENERATE(table<std::string, std::string, std::string, int>({
+          {"trixie", "libamdhip64.so.5", "bookworm", 2},
+          {"sid", "libamdhip64.so.6", "bookworm", 13},
+          {"sid", "libamdhip64.so.6", "trixie", 1},
+      }));
+  const std::optional<std::string> root =
+      hip_suite == "sid" ? debian_root("sid", "librocblas4", "6.4") : debian_root("trixie", "librocblas0");
+  const std::optional<std::string> old =
+      debian_root(rocr_suite, rocr_suite == "trixie" ? "librocblas0" : "libhsa-runtime64-1");
   if (!root || !old) {
     return;
   }
@@ -103,7 +107,8 @@ TEST_CASE("real HIP 6.4 opens comgr late, and is too new for Debian 12's C++ run
   CHECK(real_release_of(report, "rocblas") == "6.4");
   CHECK(real_release_of(report, "amd_comgr") != "not loaded");
 
-  machine.lay(required(Host::live().real_path(*old + debian_folder + "libstdc++.so.6")), "/front/libstdc++.so.6");
+  machine.lay(required(Host::live().real_path(*old + debian_folder + "libstdc++.so.6")),
+              "/front/libstdc++.so.6");
   machine.set_env("LD_LIBRARY_PATH", "/front");
   CHECK(leads(diagnose_libraries(machine, debian_folder + "libamdhip64.so.6"), "lib.libstdcxx-too-old"));
 }

@@ -7,7 +7,8 @@ namespace rocm_doctor {
 
 inline Report diagnose_libraries(const Machine& machine, const std::string& target)
 {
-  return diagnose(machine, Options{.target = target.empty() ? std::nullopt : std::optional(target), .only = "libraries,environment"});
+  return diagnose(machine, Options{.target = target.empty() ? std::nullopt : std::optional(target),
+                                   .only = "libraries,environment"});
 }
 
 // ROCm 6.4.1 from AMD's packages, and a program that links its HIP.

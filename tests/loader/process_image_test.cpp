@@ -27,7 +27,8 @@ public:
     write_library(tree, path, stub);
   }
 
-  ProcessImage& start(ElfStub program, const std::vector<std::string>& mapped = {}, const std::string& as = "/app/bin/main")
+  ProcessImage& start(ElfStub program, const std::vector<std::string>& mapped = {},
+                      const std::string& as = "/app/bin/main")
   {
     write_program(tree, "/app/bin/main", std::move(program));
     host_ = required(Host::rooted(tree.top()));
@@ -66,7 +67,8 @@ private:
 
 } // namespace
 
-TEST_CASE_METHOD(LoaderFixture, "the order is RPATH, LD_LIBRARY_PATH, RUNPATH, the cache, the default folders")
+TEST_CASE_METHOD(LoaderFixture,
+                 "the order is RPATH, LD_LIBRARY_PATH, RUNPATH, the cache, the default folders")
 {
   library("/usr/lib/libx.so");
   CHECK(x_for({}) == "/usr/lib/libx.so by default_folder");

@@ -39,7 +39,8 @@ public:
 
   CommandResult run() const
   {
-    std::vector<std::string> words = {"env", "-i", "-C", subject_.working_folder, "OPENS=" + join(opens_, " ")};
+    std::vector<std::string> words = {"env", "-i", "-C", subject_.working_folder,
+                                      "OPENS=" + join(opens_, " ")};
     for (const auto& [name, value] : subject_.environment.variables()) {
       words.push_back(name + "=" + value);
     }
@@ -58,10 +59,12 @@ public:
     const auto caller = std::ranges::find(image.members(), opener, &Member::path) - image.members().begin();
     for (const std::string& name : opens_) {
       const bool is_global = name.starts_with('+');
-      image.open(name.substr(is_global ? 1 : 0), is_global ? Visibility::global : Visibility::local, Binding::now, caller);
+      image.open(name.substr(is_global ? 1 : 0), is_global ? Visibility::global : Visibility::local,
+                 Binding::now, caller);
     }
     const BindingFaults faults = bind_symbols(image);
-    if (!image.unresolved().empty() || !faults.versions.empty() || !std::ranges::all_of(faults.symbols, &UnboundSymbol::lazy)) {
+    if (!image.unresolved().empty() || !faults.versions.empty() ||
+        !std::ranges::all_of(faults.symbols, &UnboundSymbol::lazy)) {
       return std::nullopt;
     }
     std::vector<std::string> paths;
@@ -74,7 +77,9 @@ public:
   // ld.so puts itself in its list by a rule of its own, and leaves relative paths relative.
   std::vector<std::string> comparable(std::vector<std::string> paths) const
   {
-    std::erase_if(paths, [](const std::string& path) { return contains(path, "linux-vdso") || contains(path, "/ld-linux"); });
+    std::erase_if(paths, [](const std::string& path) {
+      return contains(path, "linux-vdso") || contains(path, "/ld-linux");
+    });
     for (std::string& path : paths) {
       path = join_path(subject_.working_folder, path);
     }
@@ -100,8 +105,14 @@ private:
     std::vector<std::string> folders;
     for (int count = 1 + below(4); count > 0; --count) {
       const std::string folder = any_folder();
-      const std::vector<std::string> forms = {tree_.outside(folder), tree_.outside(folder) + "/", "$ORIGIN", "${ORIGIN}/.." + folder,
-                                              ".." + folder, "", tree_.outside("/$LIB"), "$ORIGINAL"};
+      const std::vector<std::string> forms = {tree_.outside(folder),
+                                              tree_.outside(folder) + "/",
+                                              "$ORIGIN",
+                                              "${ORIGIN}/.." + folder,
+                                              ".." + folder,
+                                              "",
+                                              tree_.outside("/$LIB"),
+                                              "$ORIGINAL"};
       folders.push_back(forms[below(static_cast<int>(forms.size()))]);
     }
     return join(folders, ":");
@@ -112,7 +123,8 @@ private:
     ElfStub stub{.lazy = one_in(3)};
     for (int other = 0; other < library_count; ++other) {
       if (one_in(other > library ? 3 : 20) && other != library) {
-        const std::string symbol = fmt::format(fmt::runtime(one_in(4) ? "new{0}@V{0}_2" : "old{0}@V{0}_1"), other);
+        const std::string symbol =
+            fmt::format(fmt::runtime(one_in(4) ? "new{0}@V{0}_2" : "old{0}@V{0}_1"), other);
         stub.needs.push_back({name_of_library(other), {symbol}});
       }
     }
@@ -133,7 +145,8 @@ private:
   {
     ElfStub stub = linking_from(library);
     stub.soname = one_in(10) ? "" : name_of_library(library);
-    stub.exports = {fmt::format("old{0}@V{0}_1", library), fmt::format(fmt::runtime(one_in(10) ? "@V{0}_2" : "new{0}@V{0}_2"), library)};
+    stub.exports = {fmt::format("old{0}@V{0}_1", library),
+                    fmt::format(fmt::runtime(one_in(10) ? "@V{0}_2" : "new{0}@V{0}_2"), library)};
     if (one_in(10)) {
       stub.exports.pop_back();
     }
@@ -149,7 +162,8 @@ private:
   void place_copies_of(int library)
   {
     const std::string name = "/" + name_of_library(library);
-    for (const std::string folder : {"/d0", "/d1", "/d2", "/d3", "/lib/x86_64-linux-gnu", "/d2/glibc-hwcaps/x86-64-v2"}) {
+    for (const std::string folder :
+         {"/d0", "/d1", "/d2", "/d3", "/lib/x86_64-linux-gnu", "/d2/glibc-hwcaps/x86-64-v2"}) {
       tree_.folder(folder);
       if (folder > "/d0" && one_in(8)) {
         tree_.link_to(folder + name, "/d0" + name);
