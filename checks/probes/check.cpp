@@ -1,9 +1,121 @@
 #include "checks/checks.hpp"
-#include "checks/context.hpp"
+#include "checks/probes/ladder.hpp"
 #include "rocm_doctor/facts/device_opens.hpp"
-#include "rocm_doctor/facts/probes.hpp"
+
+#include <algorithm>
+#include <cstring>
 
 namespace rocm_doctor {
+namespace {
+
+// The ids that the child must take on, if any. It fails where the doctor cannot be that user.
+Result<std::optional<Identity>> identity_for_probes(const Context& context)
+{
+  const Subject& subject = context.subject;
+  if (subject.is_caller) {
+    return std::nullopt;
+  }
+  const std::optional<Identity> own = calling_subject(context.host).identity;
+  if (!subject.identity || !own) {
+    return fail(Cause::failed, "the user to probe as is not known");
+  }
+  const Identity& wanted = *subject.identity;
+  if (own->uid == wanted.uid && own->gid == wanted.gid && own->groups == wanted.groups) {
+    return std::nullopt;
+  }
+  if (own->uid != 0) {
+    return fail(Cause::denied, "only root can probe with another process's user and groups");
+  }
+  return subject.identity;
+}
+
+// Returns whether the ladder can go on. A node that does not open is no reason to stop, since the runtime
+// may do without it.
+bool open_devices(Ward& ward, const Stack& stack, Facts& facts)
+{
+  std::vector<DeviceOpen> nodes = {{.path = "/dev/kfd"}};
+  for (const Patient& patient : ward.patients) {
+    const bool is_wanted = patient.is_visible() || patient.view.hidden_by == "access";
+    if (is_wanted && patient.render_node() && patient.left_alone != LeftAlone::unsafe) {
+      nodes.push_back({.path = *patient.render_node(), .gpu = patient.gpu.gpu});
+    }
+  }
+  Launch launch = ward.launch;
+  launch.interpreter = stack.interpreter;
+  launch.environment = environment_for({}, launch.environment);
+  Supervisor supervisor(std::move(launch), ward.context.deadline);
+  ward.context.show_progress("opening the devices");
+  for (DeviceOpen& node : nodes) {
+    const StepResult result = supervisor.run(Step::open_device, {node.path});
+    if (!result.went_well() || result.items.empty()) {
+      ward.journal.record(Step::open_device, {.gpu = node.gpu}, result);
+      return false;
+    }
+    node.error_number = static_cast<int>(result.items.front()["errno"].integer());
+    if (node.error_number != 0) {
+      node.error = std::strerror(node.error_number);
+    }
+    facts.add(node);
+  }
+  return true;
+}
+
+void climb_ladder(Ward& ward, const std::vector<Stack>& stacks)
+{
+  HardwareTests hardware_tests = HardwareTests::wanted;
+  for (const Stack& stack : stacks) {
+    const std::vector<SoundGpu> sound = climb_hsa_rungs(ward, stack, hardware_tests);
+    if (!sound.empty()) {
+      hardware_tests = HardwareTests::done_before;
+    }
+    if (stack.hip && ward.context.options.level == Level::full) {
+      climb_library_rungs(ward, stack, sound);
+    }
+  }
+}
+
+Outcome collect_probes(const Context& context, Facts& facts)
+{
+  if (!context.host.is_live() || context.host.has_root()) {
+    return Outcome::not_applicable(
+        "the process has its own file system; run the doctor inside its container");
+  }
+  std::vector<Patient> patients = patients_of(context, facts);
+  if (patients.empty()) {
+    return Outcome::not_applicable("the driver offers no GPU");
+  }
+  const std::vector<Stack> stacks = stacks_to_probe(context.host, facts);
+  if (stacks.empty()) {
+    return Outcome::not_applicable("no target that may be run loads a ROCm runtime");
+  }
+  const auto is_unsafe = [](const Patient& patient) { return patient.left_alone == LeftAlone::unsafe; };
+  const auto is_open_to_us = [&](const Patient& patient) {
+    return patient.is_visible() && !is_unsafe(patient);
+  };
+  if (std::ranges::any_of(patients, is_unsafe) && std::ranges::none_of(patients, is_open_to_us)) {
+    return Outcome::not_applicable(
+        "a finding makes it unsafe to run work on the GPU (--force-probe overrides this)");
+  }
+  if (a_probe_is_stuck()) {
+    return Outcome::skipped("an earlier probe is stuck and cannot be killed");
+  }
+  const Result<std::optional<Identity>> identity = identity_for_probes(context);
+  if (!identity) {
+    return Outcome::not_applicable(identity.error().message());
+  }
+
+  Launch launch{.environment = context.subject.environment,
+                .working_folder = context.subject.working_folder,
+                .identity = *identity};
+  hide_unsafe_gpus(patients, launch.environment);
+  Ward ward{context, patients, std::move(launch), Journal(patients)};
+  if (open_devices(ward, stacks.front(), facts)) {
+    climb_ladder(ward, stacks);
+  }
+  return ward.journal.close(facts);
+}
+
+} // namespace
 
 Check probes_check()
 {
@@ -12,9 +124,8 @@ Check probes_check()
           .scope = Scope::probe,
           .tables = {table_of<DeviceOpen>(), table_of<ProbeStep>(), table_of<ProbedGpu>(),
                      table_of<ProbeReach>()},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) {
-            return Outcome::not_applicable("not built yet");
-          }};
+          .reads = {"system", "gpus", "environment", "targets", "libraries"},
+          .collect = collect_probes};
 }
 
 } // namespace rocm_doctor

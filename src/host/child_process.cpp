@@ -36,7 +36,8 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts)
 [[noreturn]] void fail_to_start(std::string_view what)
 {
   const char* name = ::strerrorname_np(errno);
-  for (const std::string_view part : {what, std::string_view(": "), std::string_view(name ? name : "error")}) {
+  for (const std::string_view part :
+       {what, std::string_view(": "), std::string_view(name ? name : "error")}) {
     [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, part.data(), part.size());
   }
   ::_exit(127);
@@ -110,8 +111,11 @@ Result<ChildProcess> ChildProcess::start(const ChildCommand& command)
     return fail_with_errno(errno, "/dev/null");
   }
 
-  PreparedCommand prepared{.command = command, .descriptors = {nothing.get(), command.standard_output.value_or(writing.get()), writing.get()}};
-  prepared.descriptors.insert(prepared.descriptors.end(), command.descriptors.begin(), command.descriptors.end());
+  PreparedCommand prepared{
+      .command = command,
+      .descriptors = {nothing.get(), command.standard_output.value_or(writing.get()), writing.get()}};
+  prepared.descriptors.insert(prepared.descriptors.end(), command.descriptors.begin(),
+                              command.descriptors.end());
   for (const auto& [name, value] : command.environment.variables()) {
     prepared.variables.push_back(name + "=" + value);
   }
@@ -131,8 +135,8 @@ Result<ChildProcess> ChildProcess::start(const ChildCommand& command)
 ChildProcess::ChildProcess(int pid, Descriptor output) : pid_(pid), output_(std::move(output)) {}
 
 ChildProcess::ChildProcess(ChildProcess&& other) noexcept
-    : pid_(std::exchange(other.pid_, 0)), output_(std::move(other.output_)), printed_(std::move(other.printed_)),
-      exit_(other.exit_)
+    : pid_(std::exchange(other.pid_, 0)), output_(std::move(other.output_)),
+      printed_(std::move(other.printed_)), exit_(other.exit_)
 {
 }
 
@@ -207,7 +211,8 @@ void ChildProcess::reap()
     kill();               // what it left behind, while its id cannot yet be another's
     ::waitpid(pid_, nullptr, WNOHANG);
   }
-  exit_ = info.si_code == CLD_EXITED ? ChildExit{.status = info.si_status} : ChildExit{.signal = info.si_status};
+  exit_ =
+      info.si_code == CLD_EXITED ? ChildExit{.status = info.si_status} : ChildExit{.signal = info.si_status};
   pid_ = 0;
 }
 

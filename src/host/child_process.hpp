@@ -9,8 +9,8 @@ struct ChildCommand {
   std::vector<std::string> words; // the first is the program's path
   Environment environment;
   std::string working_folder = "/";
-  std::optional<Identity> identity; // taken on before the program starts, which only root can do
-  std::vector<int> descriptors;     // the child gets them as 3, 4, ...
+  std::optional<Identity> identity;   // taken on before the program starts, which only root can do
+  std::vector<int> descriptors;       // the child gets them as 3, 4, ...
   std::optional<int> standard_output; // in place of the pipe that it shares with standard error
 };
 

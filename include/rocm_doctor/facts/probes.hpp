@@ -88,8 +88,9 @@ struct ProbeStep {
     column("gpu", gpu, "The GPU that did not pass, if it is just one");
     column("activity", activity, "The step in words, if it did not pass");
     column("detail", detail, "What went wrong");
-    column("library", library, "The library in which the child crashed or stood still");
-    column("output", output, "The end of what the child printed during the step");
+    column("library", library,
+           "The library that gave the error, or in which the child crashed or stood still");
+    column("output", output, "The telling lines of what the child printed during the step");
     column("outlived_kill", outlived_kill, "Whether the child was still there after SIGKILL");
     column("works_without_sdma", works_without_sdma, "Whether a failed copy passed with HSA_ENABLE_SDMA=0");
   }
@@ -109,7 +110,7 @@ struct ProbedGpu {
   int gpu = 0;
   std::optional<LeftAlone> left_alone;
   std::optional<std::string> drm_version;
-  std::optional<std::int64_t> gflops;
+  std::optional<double> gflops;
   std::optional<double> percent_of_peak;
   std::optional<double> copy_gb_per_second;
 

@@ -1,0 +1,209 @@
+#include "checks/probes/ladder.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rocm_doctor {
+namespace {
+
+// Each one costs a new child, or a wait for a hang, and a broken fabric has dozens of pairs.
+constexpr int max_fatal_peer_copies = 3;
+
+struct Order {
+  Step step;
+  std::vector<std::string> arguments;
+};
+
+double to_one_decimal(double number)
+{
+  return std::round(number * 10) / 10;
+}
+
+class HsaRungs {
+public:
+  HsaRungs(Ward& ward, const Stack& stack, HardwareTests hardware_tests)
+      : ward_(ward), stack_(stack), session_(ward, stack, Runtime::rocr, ward.launch),
+        is_full_(ward.context.options.level == Level::full),
+        tests_hardware_(is_full_ && hardware_tests == HardwareTests::wanted)
+  {
+  }
+
+  std::vector<SoundGpu> climb()
+  {
+    std::vector<SoundGpu> sound;
+    if (!query_driver() || !session_.start()) {
+      return sound;
+    }
+    for (const Patient& patient : ward_.patients) {
+      std::optional<SoundGpu> gpu = patient.is_visible() ? find_agent(patient) : std::nullopt;
+      if (gpu && patient.gets_work() && !ward_.journal.is_harmed(patient.gpu.gpu) && climb_on(*gpu)) {
+        sound.push_back(*gpu);
+      }
+    }
+    if (tests_hardware_) {
+      copy_between_all(one_for_each_card(sound));
+    }
+    return sound;
+  }
+
+private:
+  // An error here does not end the ladder: it matters only if the runtime fails too.
+  bool query_driver()
+  {
+    for (const Patient& patient : ward_.patients) {
+      if (!patient.gets_work() || !patient.render_node() || !session_.load()) {
+        continue;
+      }
+      const StepResult result =
+          session_.climb(Step::driver_query, patient.gpu.gpu, {stack_.libdrm_amdgpu, *patient.render_node()});
+      if (result.ending == Ending::hung) {
+        return false;
+      }
+      for (const Document& item : result.items) {
+        ward_.journal.measurements_of(patient.gpu.gpu).drm_version = item_text(item, "drm_version");
+      }
+    }
+    return true;
+  }
+
+  std::optional<SoundGpu> find_agent(const Patient& patient)
+  {
+    if (const auto place = agent_of(patient, ward_.patients, session_.devices())) {
+      return SoundGpu{&patient, std::to_string(*place), session_.devices()[*place].target};
+    }
+    if (patient.left_alone != LeftAlone::unsafe) { // or we have hidden it ourselves
+      ward_.journal.record(Step::agents, {stack_.process, patient.gpu.gpu},
+                           {.ending = patient.is_spare ? Ending::absent : Ending::failed,
+                            .detail = "ROCr has no agent for this " + patient.gpu.gfx.value_or("GPU"),
+                            .library = stack_.rocr});
+    }
+    return std::nullopt;
+  }
+
+  bool climb_on(SoundGpu& gpu)
+  {
+    const int index = gpu.patient->gpu.gpu;
+    const auto passes = [&](Step step) { return session_.climb(step, index, {gpu.agent}).went_well(); };
+    if (!session_.start() || !passes(Step::memory) || !passes(Step::queue) || !passes(Step::barrier) ||
+        !copy({stack_.process, index}, {{Step::memory, {gpu.agent}}, {Step::copy, {}}}).went_well()) {
+      session_.stop();
+      return false;
+    }
+    const StepResult loading = session_.climb(Step::load_code, index);
+    if (!loading.went_well()) {
+      return loading.ending == Ending::not_checked; // the libraries may have code where we have none
+    }
+    gpu.took_our_code = true;
+    const bool computes = passes(Step::gemm_fp32) &&
+                          (!is_full_ || (passes(Step::gemm_fp64) && passes(Step::gemm_fp16))) &&
+                          (!tests_hardware_ || measure_speed(gpu.patient->gpu)) && passes(Step::release);
+    if (!computes) {
+      session_.stop();
+    }
+    return computes;
+  }
+
+  bool measure_speed(const Gpu& gpu)
+  {
+    const StepResult result = session_.climb(Step::speed, gpu.gpu);
+    if (!result.went_well()) {
+      return false;
+    }
+    ProbedGpu& measured = ward_.journal.measurements_of(gpu.gpu);
+    const std::optional<double> peak = peak_flops(gpu);
+    for (const Document& item : result.items) {
+      const double flops = item["flops"].value().real();
+      // Far above the peak, the stamps are wrong. A little above, the GPU boosts past its stated clock.
+      if (flops > 0 && flops < 2 * peak.value_or(flops)) {
+        measured.gflops = to_one_decimal(flops / 1e9);
+        measured.percent_of_peak = peak ? std::optional(to_one_decimal(100 * flops / *peak)) : std::nullopt;
+      }
+      if (const Document& rate = item["copied_bytes_per_second"]) {
+        measured.copy_gb_per_second = to_one_decimal(rate.value().real() / 1e9);
+      }
+    }
+    return true;
+  }
+
+  // Runs the last of the orders. The first copy that fails is tried again in a new child without the SDMA
+  // engines, after the orders that lead up to it.
+  StepResult copy(const Site& site, const std::vector<Order>& orders)
+  {
+    const Order& last = orders.back();
+    StepResult result = session_.run(last.step, site.gpu, last.arguments);
+    std::optional<bool> works_without_sdma;
+    if (!result.went_well() && result.ending != Ending::not_checked && retried_ != last.step &&
+        ward_.launch.environment.get("HSA_ENABLE_SDMA") != "0") {
+      retried_ = last.step;
+      session_.stop();
+      works_without_sdma = try_without_sdma(site, orders);
+    }
+    ward_.journal.record(last.step, site, result, works_without_sdma);
+    return result;
+  }
+
+  std::optional<bool> try_without_sdma(const Site& site, const std::vector<Order>& orders)
+  {
+    Launch launch = ward_.launch;
+    launch.environment.set("HSA_ENABLE_SDMA", "0");
+    Session second(ward_, stack_, Runtime::rocr, launch);
+    second.keep_quiet();
+    if (!second.start()) {
+      return std::nullopt;
+    }
+    for (const Order& order : orders) {
+      if (const StepResult result = second.run(order.step, site.gpu, order.arguments); !result.went_well()) {
+        return result.ending == Ending::not_checked ? std::nullopt : std::optional(false);
+      }
+    }
+    return true;
+  }
+
+  void copy_between_all(const std::vector<SoundGpu>& cards)
+  {
+    int fatal_copies = 0;
+    for (const SoundGpu& from : cards) {
+      for (const SoundGpu& to : cards) {
+        const Site site{stack_.process, from.patient->gpu.gpu, to.patient->gpu.gpu};
+        if (&from == &to || from.patient->is_spare || to.patient->is_spare) {
+          continue;
+        }
+        if (fatal_copies == max_fatal_peer_copies) {
+          ward_.journal.record(Step::peer_copy, site, {.detail = "too many copies had failed before"});
+        } else if (session_.start()) {
+          const Ending ending = copy(site, {{Step::peer_copy, {from.agent, to.agent}}}).ending;
+          fatal_copies += ending > Ending::wrong ? 1 : 0;
+        }
+      }
+    }
+  }
+
+  Ward& ward_;
+  const Stack& stack_;
+  Session session_;
+  bool is_full_;
+  bool tests_hardware_;
+  std::optional<Step> retried_;
+};
+
+} // namespace
+
+std::vector<SoundGpu> climb_hsa_rungs(Ward& ward, const Stack& stack, HardwareTests hardware_tests)
+{
+  return HsaRungs(ward, stack, hardware_tests).climb();
+}
+
+std::vector<SoundGpu> one_for_each_card(const std::vector<SoundGpu>& gpus)
+{
+  std::vector<SoundGpu> cards;
+  for (const SoundGpu& gpu : gpus) {
+    const std::optional<std::string>& address = gpu.patient->gpu.pci_address;
+    if (!address ||
+        std::ranges::none_of(cards, [&](auto& card) { return card.patient->gpu.pci_address == address; })) {
+      cards.push_back(gpu);
+    }
+  }
+  return cards;
+}
+
+} // namespace rocm_doctor

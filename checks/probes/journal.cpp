@@ -1,0 +1,142 @@
+#include "checks/probes/journal.hpp"
+
+#include "probe/step_traits.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+std::optional<std::string> unless_empty(const std::string& text)
+{
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+std::optional<std::string> gpus_at(const Site& site)
+{
+  if (!site.gpu) {
+    return std::nullopt;
+  }
+  return site.peer ? fmt::format("{} to {}", *site.gpu, *site.peer) : std::to_string(*site.gpu);
+}
+
+std::optional<int> times_tested(const std::vector<ProbeStep>& rows, Step step)
+{
+  std::optional<int> times;
+  for (const ProbeStep& row : rows) {
+    if (row.step == step && row.ending != Ending::not_checked && row.ending != Ending::absent) {
+      times = times.value_or(0) + row.times;
+    }
+  }
+  return times;
+}
+
+std::vector<std::string> gpus_left_alone(const std::vector<ProbedGpu>& gpus)
+{
+  constexpr std::pair<LeftAlone, const char*> wordings[] = {{LeftAlone::in_use, "in use"},
+                                                            {LeftAlone::short_of_memory, "short of memory"},
+                                                            {LeftAlone::unsafe, "not safe to probe"}};
+  std::vector<std::string> sentences;
+  for (const auto& [reason, words] : wordings) {
+    std::vector<std::string> numbers;
+    for (const ProbedGpu& gpu : gpus) {
+      if (gpu.left_alone == reason) {
+        numbers.push_back(std::to_string(gpu.gpu));
+      }
+    }
+    if (!numbers.empty()) {
+      sentences.push_back(
+          fmt::format("GPU {} {} (--force-probe overrides this)", join(numbers, ", "), words));
+    }
+  }
+  return sentences;
+}
+
+} // namespace
+
+Journal::Journal(const std::vector<Patient>& patients)
+{
+  for (const Patient& patient : patients) {
+    if (patient.is_visible()) {
+      gpus_.push_back({.gpu = patient.gpu.gpu, .left_alone = patient.left_alone});
+    }
+  }
+}
+
+void Journal::record(Step step, const Site& site, const StepResult& result,
+                     std::optional<bool> works_without_sdma)
+{
+  const bool did_harm = result.ending == Ending::hung || result.ending == Ending::faulted;
+  if (did_harm && site.gpu && !site.peer) {
+    harmed_.push_back(*site.gpu);
+  }
+  const auto alike = std::ranges::find_if(steps_, [&](const ProbeStep& row) {
+    return row.process == site.process && row.step == step && row.ending == result.ending &&
+           row.gpus.has_value() == site.gpu.has_value();
+  });
+  ProbeStep row{.process = site.process, .step = step, .ending = result.ending, .times = 0};
+  if (!result.went_well()) {
+    row.gpu = site.peer ? std::nullopt : site.gpu;
+    row.activity = traits_of(step).activity;
+    row.detail = printable(result.detail);
+    row.library = unless_empty(result.library);
+    row.output = unless_empty(result.output);
+    row.works_without_sdma = works_without_sdma;
+  }
+  ProbeStep& shared = alike != steps_.end() ? *alike : steps_.emplace_back(std::move(row));
+  if (shared.times++ > 0) {
+    shared.gpu.reset();
+  }
+  shared.gpus = shared.gpus ? *shared.gpus + ", " + gpus_at(site).value_or("") : gpus_at(site);
+  shared.milliseconds += result.milliseconds;
+  if (result.outlived_kill) {
+    shared.outlived_kill = true;
+  }
+}
+
+ProbedGpu& Journal::measurements_of(int gpu)
+{
+  return *std::ranges::find(gpus_, gpu, &ProbedGpu::gpu);
+}
+
+bool Journal::is_harmed(int gpu) const
+{
+  return std::ranges::count(harmed_, gpu) > 0;
+}
+
+Outcome Journal::close(Facts& facts) const
+{
+  std::vector<std::string> gaps;
+  std::vector<std::string> causes;
+  for (const ProbeStep& row : steps_) {
+    facts.add(row);
+    if (row.ending == Ending::not_checked && !contains(causes, row.detail.value_or(""))) {
+      causes.push_back(row.detail.value_or(""));
+      gaps.push_back(fmt::format("{}: {}", row.activity.value_or(""), causes.back()));
+    }
+  }
+  for (const ProbedGpu& gpu : gpus_) {
+    facts.add(gpu);
+  }
+  const auto timed =
+      std::ranges::count_if(gpus_, [](const ProbedGpu& gpu) { return gpu.gflops.has_value(); });
+  facts.add(ProbeReach{.hsa = times_tested(steps_, Step::hsa_init),
+                       .queue = times_tested(steps_, Step::queue),
+                       .gemm = times_tested(steps_, Step::gemm_fp32),
+                       .speed = timed > 0 ? std::optional<int>(timed) : std::nullopt,
+                       .peer_copy = times_tested(steps_, Step::peer_copy),
+                       .hip = times_tested(steps_, Step::hip_init),
+                       .hiprtc = times_tested(steps_, Step::hip_compile),
+                       .rocblas = times_tested(steps_, Step::blas_init)});
+
+  const std::vector<std::string> left_alone = gpus_left_alone(gpus_);
+  if (gaps.empty()) {
+    return left_alone.empty() ? Outcome::done() : Outcome::partial_but_excused(join(left_alone, "; "));
+  }
+  gaps.insert(gaps.end(), left_alone.begin(), left_alone.end());
+  return Outcome::partial(join(gaps, "; "));
+}
+
+} // namespace rocm_doctor

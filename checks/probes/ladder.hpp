@@ -1,0 +1,29 @@
+#pragma once
+
+// The ladder. On each GPU it ends at the first rung that fails, which names the layer at fault.
+
+#include "checks/probes/session.hpp"
+
+namespace rocm_doctor {
+
+// A GPU on which nothing failed up to the doctor's own GEMM.
+struct SoundGpu {
+  const Patient* patient = nullptr;
+  std::string agent;  // its place in the child's list
+  std::string target; // whose code it loads
+  bool took_our_code = false;
+};
+
+// Speed and peer copies tell of the hardware, so they are tested through one stack only.
+enum class HardwareTests { wanted, done_before };
+
+std::vector<SoundGpu> climb_hsa_rungs(Ward& ward, const Stack& stack, HardwareTests hardware_tests);
+// HIP, hipRTC and rocBLAS.
+void climb_library_rungs(Ward& ward, const Stack& stack, const std::vector<SoundGpu>& gpus);
+
+// The first partition of each card.
+std::vector<SoundGpu> one_for_each_card(const std::vector<SoundGpu>& gpus);
+// FP32 operations a second, with every compute unit at its highest clock.
+std::optional<double> peak_flops(const Gpu& gpu);
+
+} // namespace rocm_doctor

@@ -1,0 +1,136 @@
+#include "checks/probes/session.hpp"
+
+#include "probe/step_traits.hpp"
+
+#include <fmt/core.h>
+#include <utility>
+
+namespace rocm_doctor {
+namespace {
+
+Launch launch_with(Launch launch, const Stack& stack, const LoadPlan& plan)
+{
+  launch.interpreter = stack.interpreter;
+  launch.environment = environment_for(plan, std::move(launch.environment));
+  return launch;
+}
+
+// Whose answer a step's failure is, where no crash has pointed at a library.
+std::optional<std::string> library_behind(Step step, const Stack& stack)
+{
+  if (step == Step::hsa_init || step == Step::memory || step == Step::queue) {
+    return stack.rocr;
+  }
+  if (step == Step::hip_compile) {
+    return stack.hiprtc;
+  }
+  if (step >= Step::blas_init) {
+    return stack.rocblas;
+  }
+  return step >= Step::hip_init ? stack.hip : std::nullopt;
+}
+
+} // namespace
+
+Session::Session(Ward& ward, const Stack& stack, Runtime runtime, const Launch& launch)
+    : ward_(ward), stack_(stack), runtime_(runtime),
+      plan_(runtime == Runtime::rocr ? stack.rocr_alone : stack.everything),
+      supervisor_(launch_with(launch, stack, plan_), ward.context.deadline)
+{
+}
+
+Session::~Session()
+{
+  stop();
+}
+
+// What passed once and fails after a GPU's fault is that fault's doing, and no finding of its own.
+bool Session::note_start_up(Step step, StepResult result, bool is_repeat)
+{
+  cannot_start_ = !result.went_well();
+  if (is_repeat && cannot_start_) {
+    result.ending = Ending::not_checked;
+  }
+  if (!is_repeat || cannot_start_) {
+    ward_.journal.record(step, {stack_.process}, result);
+  }
+  return !cannot_start_;
+}
+
+bool Session::load()
+{
+  if (cannot_start_ || supervisor_.has_child()) {
+    return !cannot_start_;
+  }
+  is_started_ = false;
+  StepResult result = run(Step::load, std::nullopt, plan_.opened);
+  if (result.went_well()) {
+    std::vector<std::string> mapped;
+    mapped.reserve(result.items.size());
+    for (const Document& item : result.items) {
+      mapped.push_back(item_text(item, "mapped"));
+    }
+    if (const auto difference = difference_from(ward_.context.host, plan_, mapped)) {
+      result = {.ending = Ending::not_checked, .detail = *difference};
+    }
+  } else if (result.ending == Ending::hung && !result.outlived_kill) {
+    result.ending = Ending::not_checked; // a slow disk is likelier than a library that hangs as it loads
+  }
+  return note_start_up(Step::load, std::move(result), std::exchange(has_loaded_before_, true));
+}
+
+bool Session::start()
+{
+  if (!load() || is_started_) {
+    return !cannot_start_;
+  }
+  const bool is_repeat = std::exchange(has_started_before_, true);
+  const bool is_rocr = runtime_ == Runtime::rocr;
+  if (is_rocr &&
+      !note_start_up(Step::hsa_init, run(Step::hsa_init, std::nullopt, {stack_.rocr}), is_repeat)) {
+    return false;
+  }
+  const Step listing = is_rocr ? Step::agents : Step::hip_init;
+  StepResult result = run(listing, std::nullopt, {stack_.hip.value_or("")});
+  std::vector<RuntimeDevice> devices;
+  devices.reserve(result.items.size());
+  for (const Document& item : result.items) {
+    devices.push_back({item_text(item, "pci_address"), static_cast<int>(item["node"].value().integer()),
+                       item_text(item, "target")});
+  }
+  if (result.went_well() && !devices_.empty() && devices.size() != devices_.size()) {
+    result = {.ending = Ending::not_checked, .detail = "the list of GPUs changed during the probes"};
+  }
+  is_started_ = note_start_up(listing, std::move(result), is_repeat);
+  if (is_started_) {
+    devices_ = std::move(devices);
+  }
+  return is_started_;
+}
+
+StepResult Session::run(Step step, std::optional<int> gpu, const std::vector<std::string>& arguments)
+{
+  const std::string_view activity = traits_of(step).activity;
+  ward_.context.show_progress(gpu ? fmt::format("GPU {}: {}", *gpu, activity) : std::string(activity));
+  StepResult result = supervisor_.run(step, arguments);
+  if (result.ending == Ending::failed || result.ending == Ending::wrong) {
+    result.library = library_behind(step, stack_).value_or("");
+  }
+  return result;
+}
+
+StepResult Session::climb(Step step, std::optional<int> gpu, const std::vector<std::string>& arguments)
+{
+  StepResult result = run(step, gpu, arguments);
+  ward_.journal.record(step, {stack_.process, gpu}, result);
+  return result;
+}
+
+void Session::stop()
+{
+  if (const StepResult result = supervisor_.finish(); !result.went_well()) {
+    ward_.journal.record(Step::exit, {stack_.process}, result);
+  }
+}
+
+} // namespace rocm_doctor

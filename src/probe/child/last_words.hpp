@@ -1,0 +1,20 @@
+#pragma once
+
+namespace rocm_doctor {
+
+// From now on a fatal signal is reported with the library that it came from, and leaves no core file.
+void report_fatal_signals();
+
+// While one lives, the main thread is in vendor code. A crash or a hang outside one is the child's own.
+class VendorCall {
+public:
+  explicit VendorCall(const char* name);
+  VendorCall(const VendorCall&) = delete;
+  VendorCall& operator=(const VendorCall&) = delete;
+  ~VendorCall();
+
+private:
+  const char* outer_;
+};
+
+} // namespace rocm_doctor
