@@ -1,0 +1,227 @@
+#include "hardware/fixtures.hpp"
+#include "rocm_doctor/facts/cards.hpp"
+#include "rocm_doctor/facts/system.hpp"
+
+namespace rocm_doctor {
+
+using Catch::Contains;
+
+TEST_CASE("a healthy pair of cards passes every rule about cards")
+{
+  const Machine machine;
+  add_gpu(machine);
+  add_gpu(machine);
+  log_boot(machine, {"CARD SMU driver if version not matched", "CARD 0 uncorrectable hardware errors detected in umc block"});
+  const Report report = diagnose_hardware(machine);
+
+  CHECK(passes(report, "gpu.none"));
+  CHECK(passes(report, "gpu.bar-unassigned"));
+  CHECK(passes(report, "gpu.other-driver"));
+  CHECK(passes(report, "gpu.unsupported-by-driver"));
+  CHECK(passes(report, "gpu.pcie-atomics-missing"));
+  CHECK(passes(report, "gpu.unused"));
+  CHECK(passes(report, "gpu.ecc-errors"));
+  CHECK(passes(report, "gpu.link-narrow"));
+  CHECK(passes(report, "gpu.small-bar"));
+  CHECK(passes(report, "gpu.apu-memory-limit"));
+  CHECK(passes(report, "multi.iommu-translated"));
+}
+
+TEST_CASE("without an AMD GPU, the fix fits the machine")
+{
+  Machine machine;
+  std::string advice = "power cables";
+  SECTION("a desktop") {}
+  SECTION("a guest")
+  {
+    add_pci_device(machine, "0000:00:0f.0", 0x15ad, 0x0405, 0x030000);
+    advice = "virtual machine";
+  }
+  SECTION("an NVIDIA card")
+  {
+    add_pci_device(machine, "0000:01:00.0", 0x10de, 0x2503, 0x030000);
+    advice = "CUDA build";
+  }
+  SECTION("a job on a node without GPUs")
+  {
+    machine.set_env("SLURM_JOB_ID", "17");
+    advice = "srun --gres=gpu:1";
+  }
+  const Report report = diagnose_hardware(machine);
+
+  REQUIRE(fires(report, "gpu.none"));
+  CHECK(report.findings.size() == 1);
+  CHECK_THAT(text_of(report.findings.front()), Contains(advice) && Contains("--gfx"));
+}
+
+TEST_CASE("hidden GPUs are none only to a job that was given none")
+{
+  const auto judged = [](const System& system) {
+    Facts facts = empty_facts();
+    facts.add(system);
+    facts.add(Hardware{.kfd = true, .hidden_gpus = 1});
+    facts.add(Card{.state = CardState::hidden});
+    return judge_facts(facts);
+  };
+  CHECK(fires(judged({.slurm = Slurm::job, .job_has_gpus = false}), "gpu.none"));
+  CHECK(passes(judged({.container = Container::docker}), "gpu.none"));
+}
+
+TEST_CASE("WSL and an image without /sys are not said to have no GPU")
+{
+  const Machine machine;
+  SECTION("WSL")
+  {
+    machine.set_kernel("6.6.87.2-microsoft-standard-WSL2");
+  }
+  SECTION("an image")
+  {
+    machine.remove("/sys/*");
+  }
+  CHECK(diagnose_hardware(machine).findings.empty());
+}
+
+TEST_CASE("a card without address space")
+{
+  const Machine machine;
+  const PlacedGpu card = add_gpu(machine, {.gfx = "gfx906", .driver = ""});
+  load_amdgpu(machine);
+  SECTION("by sysfs")
+  {
+    machine.write(card.pci_folder + "/resource", "0x0 0x0 0x0\n");
+  }
+  SECTION("by the log")
+  {
+    log_boot(machine, {"pci 0000:03:00.0: BAR 2 [mem size 0x200000 64bit pref]: failed to assign"});
+  }
+  const Report report = diagnose_hardware(machine);
+
+  CHECK(fires(report, "gpu.bar-unassigned"));
+  CHECK(report.findings.size() == 1);
+}
+
+TEST_CASE("a card kept for a guest is a fault only when it is the only one")
+{
+  const Machine machine;
+  add_gpu(machine, {.driver = "vfio-pci"});
+  machine.write("/etc/modprobe.d/vfio.conf", "# for the guest\noptions vfio-pci ids=1002:744c\n");
+  const Report alone = diagnose_hardware(machine);
+  REQUIRE(fires(alone, "gpu.other-driver"));
+  CHECK_THAT(commands_of(alone.findings.front()), Contains("2's/^/# /' /etc/modprobe.d/vfio.conf"));
+
+  add_gpu(machine);
+  const Report beside = diagnose_hardware(machine);
+  CHECK(is_quiet(beside));
+  CHECK(fires(beside, "gpu.unused"));
+}
+
+TEST_CASE("a chip older than KFD is unsupported, and harmless beside a newer one")
+{
+  const Machine machine;
+  add_gpu(machine, {.gfx = "gfx600", .in_kfd = false});
+  CHECK(fires(diagnose_hardware(machine), "gpu.unsupported-by-driver"));
+
+  add_gpu(machine);
+  CHECK(is_quiet(diagnose_hardware(machine)));
+}
+
+TEST_CASE("missing atomics stop Polaris, hamper newer cards and leave Hawaii alone")
+{
+  const Machine machine;
+  SECTION("Polaris")
+  {
+    add_gpu(machine, {.gfx = "gfx803", .in_kfd = false});
+    CHECK_THAT(finding_of(diagnose_hardware(machine), "gpu.pcie-atomics-missing").title, Contains("seems"));
+    log_boot(machine, {"kfd kfd: amdgpu: skipped device 1002:67df, PCI rejects atomics 730<0"});
+    const Report report = diagnose_hardware(machine);
+    REQUIRE(fires(report, "gpu.pcie-atomics-missing"));
+    CHECK(report.findings.size() == 1);
+    CHECK(report.verdict == Verdict::problem);
+    CHECK_THAT(report.findings.front().title, Contains("has no"));
+  }
+  SECTION("RDNA 4")
+  {
+    add_gpu(machine, {.gfx = "gfx1201", .atomics = false});
+    CHECK(finding_of(diagnose_hardware(machine), "gpu.pcie-atomics-missing").severity == Severity::warning);
+  }
+  SECTION("Hawaii")
+  {
+    add_gpu(machine, {.gfx = "gfx701", .atomics = false});
+    CHECK(is_quiet(diagnose_hardware(machine)));
+  }
+}
+
+TEST_CASE("a narrow link shows at the card's own switch")
+{
+  const Machine machine;
+  const PlacedGpu card = add_gpu(machine);
+  machine.write(card.slot_folder + "/current_link_width", "4\n");
+  CHECK(fires(diagnose_hardware(machine), "gpu.link-narrow"));
+
+  SECTION("the slot has no more lanes")
+  {
+    machine.write(card.slot_folder + "/../max_link_width", "4\n");
+  }
+  SECTION("the driver is saving power")
+  {
+    machine.write(card.pci_folder + "/pp_dpm_pcie", "0: 2.5GT/s, x4 310Mhz *\n1: 16.0GT/s, x16 619Mhz \n");
+  }
+  SECTION("the card is asleep")
+  {
+    machine.write(card.pci_folder + "/power/runtime_status", "suspended\n");
+  }
+  CHECK(is_quiet(diagnose_hardware(machine)));
+}
+
+TEST_CASE("only uncorrectable memory errors count")
+{
+  const Machine machine;
+  const std::string counts = add_gpu(machine, {.gfx = "gfx90a"}).pci_folder + "/ras/umc_err_count";
+  machine.write(counts, "ue: 0\nce: 41\n");
+  CHECK(is_quiet(diagnose_hardware(machine)));
+  machine.write(counts, "ue: 2\nce: 0\n");
+  CHECK(fires(diagnose_hardware(machine), "gpu.ecc-errors"));
+}
+
+TEST_CASE("a small BAR and a translating IOMMU matter only between discrete cards")
+{
+  const Machine machine;
+  add_gpu(machine, {.small_bar = true, .iommu = "DMA-FQ"});
+  add_gpu(machine, {.gfx = "gfx1036", .iommu = "DMA-FQ"});
+  CHECK(diagnose_hardware(machine).findings.empty());
+
+  add_gpu(machine, {.iommu = "DMA-FQ"});
+  const Report report = diagnose_hardware(machine);
+  CHECK(fires(report, "gpu.small-bar"));
+  CHECK(fires(report, "multi.iommu-translated"));
+}
+
+TEST_CASE("each family of distributions adds a kernel argument its own way")
+{
+  const Machine machine;
+  add_gpu(machine, {.iommu = "DMA"});
+  add_gpu(machine, {.iommu = "DMA"});
+  for (const auto& [id, command] : {std::pair("debian", "update-grub"), std::pair("rhel", "grubby --update-kernel=ALL --args=iommu=pt"),
+                                    std::pair("sles", "--add-option iommu=pt"), std::pair("arch", "grub-mkconfig"),
+                                    std::pair("nixos", "iommu=pt to boot.kernelParams")}) {
+    machine.set_distribution(id, "1");
+    CHECK_THAT(commands_of(finding_of(diagnose_hardware(machine), "multi.iommu-translated")), Contains(command));
+  }
+}
+
+TEST_CASE("an APU's limit is raised through the module that its driver uses")
+{
+  const Machine machine;
+  add_gpu(machine, {.gfx = "gfx1150", .vram_bytes = 512U << 20U});
+  machine.write("/proc/meminfo", "MemTotal:       41943040 kB\n");
+  CHECK(diagnose_hardware(machine).findings.empty());
+
+  machine.write("/proc/meminfo", "MemTotal:       134217728 kB\n");
+  const Report report = diagnose_hardware(machine);
+  REQUIRE(fires(report, "gpu.apu-memory-limit"));
+  CHECK_THAT(commands_of(report.findings.front()), Contains("'ttm.pages_limit=25165824"));
+  run_dkms_driver(machine, "6.16.6");
+  CHECK_THAT(commands_of(finding_of(diagnose_hardware(machine), "gpu.apu-memory-limit")), Contains("amdttm."));
+}
+
+} // namespace rocm_doctor

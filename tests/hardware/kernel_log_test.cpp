@@ -1,0 +1,149 @@
+#include "checks/kernel_log/scanner.hpp"
+#include "hardware/fixtures.hpp"
+#include "host/kernel_messages.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::string_view reset_line = "amdgpu 0000:03:00.0: amdgpu: GPU reset begin!\n";
+
+Report after_logging(const std::vector<std::string>& lines)
+{
+  const Machine machine;
+  add_gpu(machine);
+  log_boot(machine, lines);
+  return diagnose_hardware(machine);
+}
+
+} // namespace
+
+TEST_CASE("alarming lines of healthy machines, and of other devices, are no faults")
+{
+  const Report report = after_logging({
+      "CARD RAP: optional rap ta ucode is not available",
+      "CARD BAR 0: failed to assign [mem size 0x400000000 64bit pref]",
+      "CARD BAR 0: assigned [mem 0xd0000000-0xdfffffff 64bit pref]",
+      "CARD [gfxhub0] retry page fault (src_id:0 ring:0 vmid:8 pasid:32770)",
+      "snd_hda_intel 0000:00:1f.3: Unable to change power state from D3hot to D0, device inaccessible",
+      "pci 0000:09:00.0: BAR 0: no space for [mem size 0x4000]",
+      "BUG: kernel NULL pointer dereference, address: 0000000000000008",
+      "Modules linked in: amdgpu(OE) nvme",
+      " ? amdgpu_job_run+0x10/0x80 [amdgpu]",
+      " nvme_queue_rq+0x10/0x80 [nvme]",
+      " </TASK>",
+      " amdgpu_dm_commit+0x10/0x80 [amdgpu]",
+  });
+
+  CHECK(report.facts.rows<KernelMessage>().empty());
+  CHECK(passes(report, "gpu.resets"));
+  CHECK(passes(report, "gpu.power-fault"));
+  CHECK(passes(report, "gpu.page-faults"));
+  CHECK(passes(report, "gpu.queue-oversubscribed"));
+  CHECK(passes(report, "driver.oops"));
+}
+
+TEST_CASE("each kind of trouble in the log reaches its rule")
+{
+  CHECK(fires(after_logging({"[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring sdma0 timeout, signaled seq=1"}), "gpu.resets"));
+  CHECK(fires(after_logging({"CARD MES(0) failed to respond to msg=REMOVE_QUEUE"}), "gpu.resets"));
+  CHECK(fires(after_logging({"CARD device lost from bus!"}), "gpu.power-fault"));
+  CHECK(fires(after_logging({"amdgpu: Runlist is getting oversubscribed due to too many queues."}), "gpu.queue-oversubscribed"));
+  CHECK(fires(after_logging({"CARD 10 uncorrectable hardware errors detected in umc block"}), "gpu.ecc-errors"));
+  CHECK(fires(after_logging({"CARD [gfxhub] page fault (src_id:0 ring:24 vmid:8 pasid:32771)"}), "gpu.page-faults"));
+
+  const Report oops = after_logging({"Oops: 0002 [#1] SMP", "RIP: 0010:mutex_lock+0x1d/0x30", " kfd_ioctl+0x2a/0x4c0 [amdgpu 12ab]"});
+  REQUIRE(fires(oops, "driver.oops"));
+  CHECK(oops.findings.front().evidence_for("function").text() == "kfd_ioctl");
+}
+
+TEST_CASE("a failed reset wedges the GPU until one succeeds")
+{
+  std::vector<std::string> lines = {"CARD GPU reset begin!", "CARD GPU reset(1) failed"};
+  const Report failed = after_logging(lines);
+  CHECK(leads(failed, "gpu.wedged"));
+  CHECK(finding_of(failed, "gpu.resets").explained_by == "gpu.wedged");
+
+  lines.insert(lines.end(), {"CARD GPU reset begin!", "CARD GPU reset(2) succeeded!"});
+  const Report mended = after_logging(lines);
+  CHECK(passes(mended, "gpu.wedged"));
+  CHECK(finding_of(mended, "gpu.resets").evidence_for("resets").integer() == 2);
+}
+
+TEST_CASE("only this boot counts")
+{
+  const Machine machine;
+  add_gpu(machine);
+  const std::string prefix = "2026-03-02T08:00:01+00:00 host kernel: [    0.000000] ";
+  const std::string boot = prefix + "Linux version 6.14.0-33-generic (gcc)\n";
+  const std::string reset = prefix + std::string(reset_line);
+  machine.write("/var/log/kern.log", boot + reset);
+  REQUIRE(diagnose_hardware(machine).facts.only<KernelMessage>().line == trim(reset_line));
+
+  SECTION("a later boot follows")
+  {
+    machine.write("/var/log/kern.log", boot + reset + boot);
+  }
+  SECTION("the file ends with another kernel")
+  {
+    machine.set_kernel("6.14.0-34-generic");
+  }
+  SECTION("the file is older than the boot")
+  {
+    machine.write("/proc/stat", "cpu 1\nbtime 99999999999\n");
+  }
+  CHECK(diagnose_hardware(machine).findings.empty());
+}
+
+TEST_CASE("a log that cannot be read is neither clean nor a gap, and can be passed in")
+{
+  const Machine machine;
+  add_gpu(machine);
+  const Tree outside;
+  const Report without = diagnose_hardware(machine, {.log = outside.write("/app.log", "Segmentation fault\n")});
+  CHECK(without.verdict == Verdict::healthy);
+  CHECK(contains(without.not_checked, "gpu.resets"));
+
+  const std::string pasted = "[Wed Jun  8 16:34:49 2022] " + replace_all(reset_line, "\n", "\r");
+  const Report with = diagnose_hardware(machine, {.log = outside.write("/dmesg.txt", pasted)});
+  CHECK(leads(with, "gpu.resets"));
+  CHECK(with.facts.only<KernelMessage>().line == trim(reset_line));
+}
+
+TEST_CASE("a line is found after a huge one, and a flood does not fill the report")
+{
+  const Machine machine;
+  add_gpu(machine);
+  std::string log = std::string(300'000, '\xff') + "\n";
+  for (int file = 0; file < 100; ++file) {
+    log += "Direct firmware load for amdgpu/" + std::to_string(file) + ".bin failed with error -2\n";
+  }
+  machine.write("/var/log/kern.log", log + std::string(reset_line));
+  const Report report = diagnose_hardware(machine);
+
+  CHECK(leads(report, "gpu.resets"));
+  CHECK(report.facts.rows<KernelMessage>().size() < 20);
+}
+
+TEST_CASE("two copies of one log count its lines once")
+{
+  KernelLogScanner scanner;
+  scanner.add_line(reset_line);
+  std::vector<KernelMessage> known = scanner.messages();
+  scanner.add_line(reset_line);
+  merge_kernel_messages(known, scanner.messages());
+
+  REQUIRE(known.size() == 1);
+  CHECK(known.front().count == 2);
+}
+
+TEST_CASE("of /dev/kmsg only the kernel's own records are taken")
+{
+  CHECK(kernel_text_of_record("3,907,5140900,-;amdgpu: a; b\n SUBSYSTEM=pci\n") == std::string_view("amdgpu: a; b"));
+  CHECK_FALSE(kernel_text_of_record("12,908,5140901,-;GPU reset begin!\n"));
+  CHECK_FALSE(kernel_text_of_record("3,9"));
+}
+
+} // namespace rocm_doctor
