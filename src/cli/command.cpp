@@ -11,6 +11,7 @@ std::vector<Command> all_commands()
       check_command(),
       run_command(),
       explain_command(),
+      advise_command(),
       replay_command(),
       compare_command(),
       rules_command(),

@@ -56,6 +56,7 @@ struct Command {
 };
 
 // Each is defined in the file of its name.
+Command advise_command();
 Command check_command();
 Command compare_command();
 Command explain_command();

@@ -46,6 +46,20 @@ bool needs_root(const Fix& fix)
   return contains(fix.needs, "root");
 }
 
+// A container shares its host's hardware, driver and firmware.
+bool changes_machine(const Rule& rule, const Fix& fix)
+{
+  return (rule.layer <= Layer::firmware || rule.origin.check == "gpus") &&
+         (needs_root(fix) || contains(fix.needs, "reboot"));
+}
+
+// An image says nothing of its host's distribution, so no snippet fits there.
+Bindings without_distribution(Bindings bindings)
+{
+  std::ranges::find(bindings.values, "system.family", &Evidence::name)->value = Value();
+  return bindings;
+}
+
 void fit_to_user(Fix& fix, const System& system, bool names_unit)
 {
   // For a service or on the host, whoever types the command is not the user that was judged.
@@ -124,8 +138,13 @@ std::vector<Fix> fixes_for(const Rule& rule, const Row& row, const Bindings& bin
     if (fix.verified == false) {
       continue;
     }
+    const bool on_host = system.container != Container::none && changes_machine(rule, fix);
+    if (on_host) {
+      add_once(fix.needs, "host");
+    }
+    const Bindings where_typed = on_host ? without_distribution(bindings) : bindings;
     for (const std::string& command : written.commands) {
-      if (std::optional<std::string> filled = fill_command(command, bindings)) {
+      if (std::optional<std::string> filled = fill_command(command, where_typed)) {
         fix.commands.push_back(std::move(*filled));
       }
     }

@@ -111,6 +111,17 @@ TEST_CASE("a container's own files say nothing of the host's driver")
   CHECK(sole_finding(machine).id == "driver.not-loaded");
 }
 
+TEST_CASE("in a container, a driver's fix is for the host and uses none of the image's tools")
+{
+  const Machine machine;
+  add_gpu(machine, {.gfx = "gfx1150", .mes_version = 0x83});
+  machine.write("/.dockerenv");
+  const Fix fix = sole_finding(machine).fixes.at(0);
+
+  CHECK_THAT(fix.needs, Catch::VectorContains(std::string("host")));
+  CHECK(fix.commands.empty());
+}
+
 TEST_CASE("kernel arguments block amdgpu only where they name it")
 {
   for (const char* line : {"modprobe.blacklist=nouveau,amdgpu", "module_blacklist=amdgpu", "amdgpu.modeset=0"}) {

@@ -26,6 +26,7 @@ TEST_CASE("a healthy card is described, and its bridges and audio function are n
   add_gpu(machine, {.gfx = "gfx90a", .compute_units = 104, .vram_bytes = 64ULL << 30U, .mec_version = 92});
   const Report report = diagnose_hardware(machine);
 
+  INFO(is_quiet(report).account);
   CHECK(report.findings.empty());
   CHECK(report.verdict == Verdict::healthy);
   CHECK(report.facts.rows<Card>().size() == 1);

@@ -1,0 +1,48 @@
+#pragma once
+
+// What to install for a GPU, for someone who has no ROCm yet. It comes from tables, not from a test.
+
+#include "checks/python/wheels.hpp"
+
+namespace rocm_doctor {
+
+enum class Support {
+  official,
+  working,       // some build has code for it, without AMD's promise
+  with_override, // released builds have code only for a sibling that it can stand in for
+  none,
+  unknown, // it is newer than the tables
+};
+
+constexpr std::string_view names_of(Support /*support*/)
+{
+  return "official working override none unknown";
+}
+
+struct InstallRoute {
+  std::string use;
+  std::string say;
+  std::vector<std::string> commands;
+};
+
+struct Advice {
+  std::optional<std::string> name;
+  std::string gfx;
+  std::optional<std::string> architecture;
+  Support support = Support::unknown;
+  std::string summary;
+  std::optional<std::string> override_value;
+  std::vector<InstallRoute> routes;
+  std::vector<std::string> notes;
+};
+
+// For a target, and the product if that is known: AMD's support is for products.
+Advice advice_for(const std::string& gfx, const std::optional<std::string>& product, const WheelLimits& limits = {});
+
+// For a gfx name or a product's. Throws BadInput for a name that is unknown, or fits several targets.
+Advice advice_for_name(std::string_view typed);
+
+// The date of the oldest table that the advice comes from.
+std::string advice_date();
+
+} // namespace rocm_doctor

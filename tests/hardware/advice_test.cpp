@@ -1,0 +1,118 @@
+#include "advice/advice.hpp"
+#include "advice/products.hpp"
+#include "checks/gpus/chips.hpp"
+#include "hardware/fixtures.hpp"
+#include "rocm_doctor/text.hpp"
+#include "support/command.hpp"
+
+namespace rocm_doctor {
+namespace {
+
+std::string route_text(const Advice& advice, std::string_view use)
+{
+  for (const InstallRoute& route : advice.routes) {
+    if (route.use == use) {
+      return route.say + "\n" + join(route.commands, "\n");
+    }
+  }
+  return {};
+}
+
+} // namespace
+
+using Catch::Contains;
+
+TEST_CASE("a card is found as people type it")
+{
+  const auto [typed, gfx, support] = GENERATE(table<std::string, std::string, Support>({
+      {"7900xtx", "gfx1100", Support::official},
+      {"AMD Radeon(TM) RX 7900", "gfx1100", Support::official},
+      {"mi300", "gfx942", Support::official},
+      {"Ryzen AI Max+ PRO 395", "gfx1151", Support::official},
+      {"strix halo", "gfx1151", Support::official},
+      {"GFX1030", "gfx1030", Support::official},
+      {"RX 7600", "gfx1102", Support::official},
+      {"RX 7600 XT", "gfx1102", Support::working},
+      {"rx6800", "gfx1030", Support::working},
+      {"Radeon VII", "gfx906", Support::working},
+      {"5700 xt", "gfx1010", Support::working},
+      {"RX 6800M", "gfx1031", Support::with_override},
+      {"Sapphire Pulse RX 6700 XT OC 12GB", "gfx1031", Support::with_override},
+      {"RX 6750 GRE 10GB", "gfx1032", Support::with_override},
+      {"Ryzen 5 5600G", "gfx90c", Support::with_override},
+      {"RX 580 8GB", "gfx803", Support::none},
+      {"HD 7970", "gfx600", Support::none},
+      {"gfx1250", "gfx1250", Support::unknown},
+      {"gfx1310", "gfx1310", Support::unknown},
+  }));
+  CAPTURE(typed);
+  const Advice advice = advice_for_name(typed);
+
+  CHECK(advice.gfx == gfx);
+  CHECK(name_of(advice.support) == name_of(support));
+}
+
+TEST_CASE("a name that is unknown or ambiguous is refused, not guessed")
+{
+  for (const char* typed : {"", "radeon", "RX", "RTX 4090", "GeForce 580", "RX 7950 XT", "Ryzen 5 5600", "gfx11"}) {
+    CAPTURE(typed);
+    CHECK_THROWS_WITH(advice_for_name(typed), Contains("is no AMD GPU"));
+  }
+  CHECK_THROWS_WITH(advice_for_name("RX 6750 GRE"), Contains("12GB") && Contains("10GB"));
+}
+
+TEST_CASE("every product is found by its own name, and has a known target")
+{
+  for (const Document& target : product_table().at("targets").members()) {
+    CHECK(is_known_gfx(target.key()));
+    for (const char* list : {"listed", "others"}) {
+      for (const std::string& name : target[list].texts()) {
+        CAPTURE(name);
+        CHECK(advice_for_name(name).gfx == target.key());
+      }
+    }
+  }
+}
+
+TEST_CASE("an override is advised only where it is needed and safe")
+{
+  const Advice small_rdna2 = advice_for("gfx1032", std::nullopt);
+  CHECK_THAT(route_text(small_rdna2, "PyTorch"), Contains("export HSA_OVERRIDE_GFX_VERSION=10.3.0"));
+  CHECK_THAT(route_text(small_rdna2, "ollama"), Contains("Environment=HSA_OVERRIDE_GFX_VERSION=10.3.0"));
+  CHECK_THAT(route_text(small_rdna2, "HIP"), Contains("device-gfx1032"));
+
+  for (const char* gfx : {"gfx1100", "gfx1010", "gfx803"}) {
+    for (const char* use : {"PyTorch", "ollama"}) {
+      CHECK_THAT(route_text(advice_for(gfx, std::nullopt), use), !Contains("HSA_OVERRIDE"));
+    }
+  }
+}
+
+TEST_CASE("advise takes this machine's cards, and a wheel that its driver supports")
+{
+  const Machine machine;
+  add_gpu(machine, {.gfx = "gfx1036"});
+  add_gpu(machine, {.gfx = "gfx90a"});
+  add_gpu(machine, {.gfx = "gfx90a"});
+  run_dkms_driver(machine, "6.3.6");
+  const auto run = run_doctor({"advise", "--json", "--root", machine.top()});
+  const Document answer = required(parse_json(run.out));
+
+  CHECK(run.status == 0);
+  CHECK(answer.at("as_of").text() == advice_date());
+  REQUIRE(answer.at("gpus").items().size() == 2);
+  CHECK(answer["gpus"].items()[0]["gfx"].text() == "gfx90a");
+  CHECK_THAT(to_json(answer["gpus"].items()[0]), Contains("whl/rocm6.2"));
+}
+
+TEST_CASE("advise's status says whether the GPU can run ROCm")
+{
+  const auto supported = run_doctor({"advise", "RX", "9070", "XT"});
+  CHECK(supported.status == 0);
+  CHECK_THAT(supported.out, Contains("Officially supported") && Contains(advice_date()));
+  CHECK(run_doctor({"advise", "gfx803"}).status == 1);
+  CHECK(run_doctor({"advise", "--root", Machine().top()}).status == 2);
+  CHECK(run_doctor({"advise", "gfx1310"}).status == 3);
+}
+
+} // namespace rocm_doctor
