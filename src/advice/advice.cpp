@@ -35,7 +35,8 @@ std::optional<WheelAdvice> choose_wheel(const std::string& gfx, const WheelLimit
     return wheel && wheel->release != "nightly";
   });
   if (!target) {
-    target = served_target(gfx, [&](const std::string& one) { return advise_wheel(one, limits).has_value(); });
+    target =
+        served_target(gfx, [&](const std::string& one) { return advise_wheel(one, limits).has_value(); });
   }
   return target ? advise_wheel(*target, limits) : std::nullopt;
 }
@@ -49,14 +50,17 @@ InstallRoute pytorch_route(const std::string& gfx, const WheelLimits& limits)
 {
   const std::optional<WheelAdvice> wheel = choose_wheel(gfx, limits);
   if (!wheel) {
-    return {"PyTorch", choose_wheel(gfx, {}) ? "The wheels for it need a newer driver than this machine's DKMS one."
-                                             : "No wheel has code for it. Use the CPU build."};
+    return {"PyTorch", choose_wheel(gfx, {})
+                           ? "The wheels for it need a newer driver than this machine's DKMS one."
+                           : "No wheel has code for it. Use the CPU build."};
   }
   std::vector<std::string> packages = split_words(wheel->packages);
   std::ranges::transform(packages, packages.begin(), shell_quote);
-  InstallRoute route{.use = "PyTorch",
-                     .say = fmt::format("The wheel alone is enough: it brings its own ROCm ({}). In a virtual environment:", wheel->release),
-                     .commands = {fmt::format("pip install --index-url {} {}", wheel->index_url, join(packages, " "))}};
+  InstallRoute route{
+      .use = "PyTorch",
+      .say = fmt::format("The wheel alone is enough: it brings its own ROCm ({}). In a virtual environment:",
+                         wheel->release),
+      .commands = {fmt::format("pip install --index-url {} {}", wheel->index_url, join(packages, " "))}};
   if (wheel->gfx != gfx) {
     route.commands.push_back("export " + override_setting(wheel->gfx));
   }
@@ -65,25 +69,28 @@ InstallRoute pytorch_route(const std::string& gfx, const WheelLimits& limits)
 
 InstallRoute ollama_route(const std::string& gfx)
 {
-  const auto target = served_target(gfx, [](const std::string& one) { return row_of_target(one)["ollama"].flag(); });
+  const auto target =
+      served_target(gfx, [](const std::string& one) { return row_of_target(one)["ollama"].flag(); });
   if (!target) {
     return {"ollama", "Its ROCm build has no code for this GPU. Use its Vulkan back end."};
   }
   const std::string say = "Install it from https://ollama.com/download; it brings its own ROCm.";
-  return {"ollama", *target == gfx ? say
-                                   : fmt::format("{} Give its service (`systemctl edit ollama`) the line Environment={}",
-                                                 say, override_setting(*target))};
+  return {"ollama", *target == gfx
+                        ? say
+                        : fmt::format("{} Give its service (`systemctl edit ollama`) the line Environment={}",
+                                      say, override_setting(*target))};
 }
 
 InstallRoute llama_route(const std::string& gfx)
 {
   if (!row_of_target(gfx)["sdk"]) {
-    return {"llama.cpp", "Build it for Vulkan, which needs no ROCm:", {"cmake -B build -DGGML_VULKAN=ON && cmake --build build"}};
+    return {"llama.cpp",
+            "Build it for Vulkan, which needs no ROCm:",
+            {"cmake -B build -DGGML_VULKAN=ON && cmake --build build"}};
   }
   return {"llama.cpp",
           "Install the SDK as for HIP, and build it for this GPU:",
-          {"export ROCM_PATH=$(rocm-sdk path --root)",
-           R"(export HIPCXX="$ROCM_PATH/lib/llvm/bin/clang")",
+          {"export ROCM_PATH=$(rocm-sdk path --root)", R"(export HIPCXX="$ROCM_PATH/lib/llvm/bin/clang")",
            fmt::format("cmake -B build -DGGML_HIP=ON -DGPU_TARGETS={} && cmake --build build", gfx)}};
 }
 
@@ -94,7 +101,9 @@ InstallRoute hip_route(const std::string& gfx)
     return {"HIP", "No current SDK of AMD's has libraries for it."};
   }
   return {"HIP",
-          fmt::format("To compile, you need the SDK ({} build). It installs without root, in a virtual environment:", channel.text()),
+          fmt::format(
+              "To compile, you need the SDK ({} build). It installs without root, in a virtual environment:",
+              channel.text()),
           {fmt::format("pip install --index-url {} 'rocm[libraries,devel,device-{}]'",
                        product_table().at("sdk_index").at(channel.text()).text(), gfx),
            "rocm-sdk init"}};
@@ -115,32 +124,36 @@ void judge_support(Advice& advice, const Chip& chip)
   const std::optional<WheelAdvice> wheel = choose_wheel(chip.gfx, {});
   if (row["listed"] && listed != false) {
     advice.support = Support::official;
-    advice.summary = listed ? "Officially supported."
-                            : "Officially supported, on these products: " + join(row["listed"].texts(), ", ") + ".";
+    advice.summary =
+        listed ? "Officially supported."
+               : "Officially supported, on these products: " + join(row["listed"].texts(), ", ") + ".";
   } else if (!wheel) {
     advice.support = Support::none;
     advice.summary = chip.too_old ? "Not supported at all: the driver offers no compute on this chip."
                                   : "Not supported: no current build of ROCm has code for it.";
   } else if (wheel->gfx == chip.gfx) {
     advice.support = Support::working;
-    advice.summary = row["listed"] ? "Working. AMD does not list this product, but it lists others with the same target."
-                                   : "Working, without AMD's support: only older or nightly builds have code for it.";
+    advice.summary =
+        row["listed"] ? "Working. AMD does not list this product, but it lists others with the same target."
+                      : "Working, without AMD's support: only older or nightly builds have code for it.";
   } else {
     advice.support = Support::with_override;
     advice.override_value = override_value(wheel->gfx);
-    advice.summary = fmt::format("Released builds work only with an override. It safely runs {}'s code, with {}.{}",
-                                 wheel->gfx, override_setting(wheel->gfx),
-                                 row["sdk"] ? " AMD's nightly builds need none." : "");
+    advice.summary = fmt::format(
+        "Released builds work only with an override. It safely runs {}'s code, with {}.{}", wheel->gfx,
+        override_setting(wheel->gfx), row["sdk"] ? " AMD's nightly builds need none." : "");
   }
 }
 
 } // namespace
 
-Advice advice_for(const std::string& gfx, const std::optional<std::string>& product, const WheelLimits& limits)
+Advice advice_for(const std::string& gfx, const std::optional<std::string>& product,
+                  const WheelLimits& limits)
 {
   Advice advice{.name = product, .gfx = gfx};
   const Chip* chip = chip_of_gfx(gfx);
-  const bool is_new = !row_of_target(gfx) && parse_gfx(gfx) > parse_gfx(product_table().at("targets").members().back().key());
+  const bool is_new =
+      !row_of_target(gfx) && parse_gfx(gfx) > parse_gfx(product_table().at("targets").members().back().key());
   if (chip == nullptr || is_new) {
     advice.summary = "This table does not know it. Look it up at https://rocm.docs.amd.com.";
     return advice;
@@ -152,8 +165,9 @@ Advice advice_for(const std::string& gfx, const std::optional<std::string>& prod
     advice.notes.push_back(note.text());
   }
   if (advice.support != Support::none) {
-    advice.notes.emplace_back("The system needs only a recent kernel's amdgpu driver, and a user who may open /dev/kfd. "
-                              "No system-wide ROCm is needed for any of these.");
+    advice.notes.emplace_back(
+        "The system needs only a recent kernel's amdgpu driver, and a user who may open /dev/kfd. "
+        "No system-wide ROCm is needed for any of these.");
   }
   return advice;
 }
@@ -165,8 +179,9 @@ Advice advice_for_name(std::string_view typed)
   }
   const std::vector<Product> fits = products_named(typed);
   if (fits.empty()) {
-    throw BadInput(fmt::format("'{}' is no AMD GPU that the table of {} knows; name one as 'RX 7800 XT' or gfx1101",
-                               typed, advice_date()));
+    throw BadInput(
+        fmt::format("'{}' is no AMD GPU that the table of {} knows; name one as 'RX 7800 XT' or gfx1101",
+                    typed, advice_date()));
   }
   std::vector<std::string> names;
   std::vector<std::string> targets;
@@ -182,7 +197,8 @@ Advice advice_for_name(std::string_view typed)
 
 std::string advice_date()
 {
-  return std::min(product_table().at("as_of").text(), knowledge("checks/python/wheels.toml").at("as_of").text());
+  return std::min(product_table().at("as_of").text(),
+                  knowledge("checks/python/wheels.toml").at("as_of").text());
 }
 
 } // namespace rocm_doctor

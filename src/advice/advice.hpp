@@ -37,7 +37,8 @@ struct Advice {
 };
 
 // For a target, and the product if that is known: AMD's support is for products.
-Advice advice_for(const std::string& gfx, const std::optional<std::string>& product, const WheelLimits& limits = {});
+Advice advice_for(const std::string& gfx, const std::optional<std::string>& product,
+                  const WheelLimits& limits = {});
 
 // For a gfx name or a product's. Throws BadInput for a name that is unknown, or fits several targets.
 Advice advice_for_name(std::string_view typed);

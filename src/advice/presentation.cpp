@@ -29,7 +29,9 @@ void show_advice(const Advice& advice, Screen& screen)
 
 Document document_of(const Advice& advice)
 {
-  const auto text_or_null = [](const std::optional<std::string>& text) { return text ? Value(*text) : Value(); };
+  const auto text_or_null = [](const std::optional<std::string>& text) {
+    return text ? Value(*text) : Value();
+  };
   Document routes = Document::list();
   for (const InstallRoute& route : advice.routes) {
     Document entry = Document::map();
@@ -58,7 +60,8 @@ std::string advice_as_text(const std::vector<Advice>& gpus, ScreenStyle style)
   for (const Advice& advice : gpus) {
     show_advice(advice, screen);
   }
-  screen.paragraph("From tables of " + advice_date() + ". After installing, run rocm-doctor to test it.", 0, Tone::faint);
+  screen.paragraph("From tables of " + advice_date() + ". After installing, run rocm-doctor to test it.", 0,
+                   Tone::faint);
   return screen.text();
 }
 

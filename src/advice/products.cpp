@@ -16,7 +16,8 @@ Words runs_of(std::string_view name)
   std::string spaced;
   for (const char letter : to_lower(name)) {
     const bool is_digit = std::isdigit(static_cast<unsigned char>(letter)) != 0;
-    const bool follows_digit = !spaced.empty() && std::isdigit(static_cast<unsigned char>(spaced.back())) != 0;
+    const bool follows_digit =
+        !spaced.empty() && std::isdigit(static_cast<unsigned char>(spaced.back())) != 0;
     spaced += is_digit == follows_digit ? "" : " ";
     spaced += std::isalnum(static_cast<unsigned char>(letter)) != 0 ? letter : ' ';
   }
@@ -44,7 +45,8 @@ Words telling_words(std::string_view typed, const std::vector<Product>& products
     std::ranges::move(runs_of(product.name), std::back_inserter(known));
   }
   Words words = runs_of(replace_all(replace_all(to_lower(typed), "(tm)", ""), "(r)", ""));
-  const Words noise = split_words(contains(words, "ryzen") ? "amd radeon pro" : "amd ati radeon gpu oc msi xfx");
+  const Words noise =
+      split_words(contains(words, "ryzen") ? "amd radeon pro" : "amd ati radeon gpu oc msi xfx");
   std::erase_if(words, [&](const std::string& word) {
     return contains(noise, word) || (word.size() > 3 && !parse_unsigned(word) && !contains(known, word));
   });
@@ -86,13 +88,15 @@ std::vector<Product> products_named(std::string_view typed)
 {
   const std::vector<Product> products = all_products();
   Words words = telling_words(typed, products);
-  if (!std::ranges::any_of(words, [](const std::string& word) { return word.size() > 2 || parse_unsigned(word) > 9; }) ||
+  if (!std::ranges::any_of(
+          words, [](const std::string& word) { return word.size() > 2 || parse_unsigned(word) > 9; }) ||
       contains(to_lower(typed), "geforce") || contains(to_lower(typed), "nvidia")) {
     return {};
   }
   std::vector<Product> best = best_fits(words, products);
   // The size of its memory is part of only a few names.
-  if (best.empty() && words.size() > 2 && (words.back() == "gb" || words.back() == "g") && words[words.size() - 2].size() < 4) {
+  if (best.empty() && words.size() > 2 && (words.back() == "gb" || words.back() == "g") &&
+      words[words.size() - 2].size() < 4) {
     words.resize(words.size() - 2);
     best = best_fits(words, products);
   }

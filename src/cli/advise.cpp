@@ -34,8 +34,9 @@ std::vector<Advice> advice_for_machine(const std::optional<std::string>& root)
 
 int advise(const Arguments& arguments)
 {
-  const std::vector<Advice> gpus = arguments.words.empty() ? advice_for_machine(arguments.value("root"))
-                                                           : std::vector{advice_for_name(join(arguments.words, " "))};
+  const std::vector<Advice> gpus = arguments.words.empty()
+                                       ? advice_for_machine(arguments.value("root"))
+                                       : std::vector{advice_for_name(join(arguments.words, " "))};
   print(arguments.has("json") ? advice_as_json(gpus) : advice_as_text(gpus, style_of(Stream::output)));
   if (std::ranges::any_of(gpus, [](const Advice& advice) { return advice.support < Support::none; })) {
     return exit_healthy;
@@ -50,7 +51,8 @@ Command advise_command()
   return {.name = "advise",
           .about = "Say whether a GPU is supported, and what to install for it",
           .words = "CARD",
-          .about_words = "A product, such as RX 7800 XT, or a target, such as gfx1101; by default this machine's cards",
+          .about_words =
+              "A product, such as RX 7800 XT, or a target, such as gfx1101; by default this machine's cards",
           .max_words = any_number,
           .flags = {{.name = "json", .about = "Write JSON"},
                     {.name = "root", .value = "DIR", .about = "Take the cards of the tree at DIR"}},

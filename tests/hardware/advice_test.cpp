@@ -54,7 +54,8 @@ TEST_CASE("a card is found as people type it")
 
 TEST_CASE("a name that is unknown or ambiguous is refused, not guessed")
 {
-  for (const char* typed : {"", "radeon", "RX", "RTX 4090", "GeForce 580", "RX 7950 XT", "Ryzen 5 5600", "gfx11"}) {
+  for (const char* typed :
+       {"", "radeon", "RX", "RTX 4090", "GeForce 580", "RX 7950 XT", "Ryzen 5 5600", "gfx11"}) {
     CAPTURE(typed);
     CHECK_THROWS_WITH(advice_for_name(typed), Contains("is no AMD GPU"));
   }

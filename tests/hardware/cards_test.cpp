@@ -11,7 +11,8 @@ TEST_CASE("a healthy pair of cards passes every rule about cards")
   const Machine machine;
   add_gpu(machine);
   add_gpu(machine);
-  log_boot(machine, {"CARD SMU driver if version not matched", "CARD 0 uncorrectable hardware errors detected in umc block"});
+  log_boot(machine, {"CARD SMU driver if version not matched",
+                     "CARD 0 uncorrectable hardware errors detected in umc block"});
   const Report report = diagnose_hardware(machine);
 
   CHECK(passes(report, "gpu.none"));
@@ -201,11 +202,13 @@ TEST_CASE("each family of distributions adds a kernel argument its own way")
   const Machine machine;
   add_gpu(machine, {.iommu = "DMA"});
   add_gpu(machine, {.iommu = "DMA"});
-  for (const auto& [id, command] : {std::pair("debian", "update-grub"), std::pair("rhel", "grubby --update-kernel=ALL --args=iommu=pt"),
-                                    std::pair("sles", "--add-option iommu=pt"), std::pair("arch", "grub-mkconfig"),
-                                    std::pair("nixos", "iommu=pt to boot.kernelParams")}) {
+  for (const auto& [id, command] :
+       {std::pair("debian", "update-grub"), std::pair("rhel", "grubby --update-kernel=ALL --args=iommu=pt"),
+        std::pair("sles", "--add-option iommu=pt"), std::pair("arch", "grub-mkconfig"),
+        std::pair("nixos", "iommu=pt to boot.kernelParams")}) {
     machine.set_distribution(id, "1");
-    CHECK_THAT(commands_of(finding_of(diagnose_hardware(machine), "multi.iommu-translated")), Contains(command));
+    CHECK_THAT(commands_of(finding_of(diagnose_hardware(machine), "multi.iommu-translated")),
+               Contains(command));
   }
 }
 
@@ -221,7 +224,8 @@ TEST_CASE("an APU's limit is raised through the module that its driver uses")
   REQUIRE(fires(report, "gpu.apu-memory-limit"));
   CHECK_THAT(commands_of(report.findings.front()), Contains("'ttm.pages_limit=25165824"));
   run_dkms_driver(machine, "6.16.6");
-  CHECK_THAT(commands_of(finding_of(diagnose_hardware(machine), "gpu.apu-memory-limit")), Contains("amdttm."));
+  CHECK_THAT(commands_of(finding_of(diagnose_hardware(machine), "gpu.apu-memory-limit")),
+             Contains("amdttm."));
 }
 
 } // namespace rocm_doctor

@@ -37,8 +37,8 @@ TEST_CASE("AMD's driver has a window of releases, and the kernel's own has none"
 
 TEST_CASE("a fixed kernel refuses the gfx1151 queues of AMD's older runtimes")
 {
-  const auto [release, works] =
-      GENERATE(table<std::string, bool>({{"7.1.1", false}, {"7.2.0", true}, {"7.10.0", false}, {"7.11.0", true}}));
+  const auto [release, works] = GENERATE(
+      table<std::string, bool>({{"7.1.1", false}, {"7.2.0", true}, {"7.10.0", false}, {"7.11.0", true}}));
   CAPTURE(release);
   const Machine machine;
   add_gpu(machine, {.gfx = "gfx1151", .save_area_fix = true});

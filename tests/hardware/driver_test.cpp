@@ -47,7 +47,8 @@ TEST_CASE("an unloaded driver is blamed on its first broken link")
   const Machine machine;
   add_gpu(machine, {.driver = ""});
   install_module(machine, std::string(in_tree_module));
-  machine.write("/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c", std::string("\6\0\0\0\1", 5));
+  machine.write("/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c",
+                std::string("\6\0\0\0\1", 5));
   std::string says;
 
   SECTION("nothing says why")
@@ -124,10 +125,12 @@ TEST_CASE("in a container, a driver's fix is for the host and uses none of the i
 
 TEST_CASE("kernel arguments block amdgpu only where they name it")
 {
-  for (const char* line : {"modprobe.blacklist=nouveau,amdgpu", "module_blacklist=amdgpu", "amdgpu.modeset=0"}) {
+  for (const char* line :
+       {"modprobe.blacklist=nouveau,amdgpu", "module_blacklist=amdgpu", "amdgpu.modeset=0"}) {
     CHECK(blocks_in_arguments(line).size() == 1);
   }
-  for (const char* line : {"modprobe.blacklist=amdgpu_x", "nouveau.modeset=0", "vfio-pci.ids=10de:2503", "ro -- nomodeset"}) {
+  for (const char* line :
+       {"modprobe.blacklist=amdgpu_x", "nouveau.modeset=0", "vfio-pci.ids=10de:2503", "ro -- nomodeset"}) {
     CHECK(blocks_in_arguments(line).empty());
   }
 }
@@ -158,8 +161,10 @@ TEST_CASE("a loaded driver that gave up on a card")
   SECTION("on a kernel from before the chip")
   {
     machine.set_kernel("6.8.0-60-generic");
-    CHECK(fires(diagnose_hardware(machine), "driver.kernel-too-old"));
-    CHECK_THAT(text_of(sole_finding(machine)), Contains("6.11") && Contains("linux-generic-hwe-24.04"));
+    const Report report = diagnose_hardware(machine);
+    REQUIRE(fires(report, "driver.kernel-too-old"));
+    CHECK(finding_of(report, "driver.not-loaded").explained_by == "driver.kernel-too-old");
+    CHECK_THAT(text_of(report.findings.front()), Contains("6.11") && Contains("linux-generic-hwe-24.04"));
   }
   SECTION("on an enterprise kernel, whose number says nothing")
   {

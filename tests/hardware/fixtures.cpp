@@ -8,7 +8,7 @@ namespace rocm_doctor {
 
 Report diagnose_hardware(const Machine& machine, Options options)
 {
-  options.only = "kernel_log,gpus,driver,firmware";
+  options.only = "gpus,driver,firmware";
   return diagnose(machine, std::move(options));
 }
 

@@ -26,7 +26,6 @@ TEST_CASE("a healthy card is described, and its bridges and audio function are n
   add_gpu(machine, {.gfx = "gfx90a", .compute_units = 104, .vram_bytes = 64ULL << 30U, .mec_version = 92});
   const Report report = diagnose_hardware(machine);
 
-  INFO(is_quiet(report).account);
   CHECK(report.findings.empty());
   CHECK(report.verdict == Verdict::healthy);
   CHECK(report.facts.rows<Card>().size() == 1);
@@ -64,7 +63,8 @@ TEST_CASE("the machine's own list tells apart the products that share an id")
 {
   const Machine machine;
   add_gpu(machine);
-  machine.write("/usr/share/libdrm/amdgpu.ids", "1.0.0\n744C,\tC0,\tAMD Other\n744C,\tC1,\tAMD Radeon RX 7900 GRE\n");
+  machine.write("/usr/share/libdrm/amdgpu.ids",
+                "1.0.0\n744C,\tC0,\tAMD Other\n744C,\tC1,\tAMD Radeon RX 7900 GRE\n");
 
   CHECK(diagnose_hardware(machine).facts.only<Gpu>().name == "Radeon RX 7900 GRE");
 }
@@ -121,7 +121,8 @@ TEST_CASE("a damaged node leaves the verdict open and accuses nothing")
 {
   const Machine machine;
   const PlacedGpu card = add_gpu(machine);
-  machine.write(card.node_folder + "/properties", GENERATE(as<std::string>{}, "", "simd_count -1\n", "\xff\xfe"));
+  machine.write(card.node_folder + "/properties",
+                GENERATE(as<std::string>{}, "", "simd_count -1\n", "\xff\xfe"));
   const Report report = diagnose_hardware(machine);
 
   CHECK(report.findings.empty());
@@ -148,7 +149,8 @@ TEST_CASE("a partial dump gives the GPU that it has, and says nothing of what it
   machine.remove("/sys/module");
   machine.remove("/sys/devices/virtual");
   machine.remove(card.pci_folder + "/d[er][vi]*");
-  machine.write(card.pci_folder + "/uevent", machine.read(card.pci_folder + "/uevent") + std::string(900, '\0'));
+  machine.write(card.pci_folder + "/uevent",
+                machine.read(card.pci_folder + "/uevent") + std::string(900, '\0'));
   const Report report = diagnose_hardware(machine);
 
   CHECK(report.facts.only<Gpu>().gfx == "gfx803");

@@ -47,14 +47,20 @@ TEST_CASE("alarming lines of healthy machines, and of other devices, are no faul
 
 TEST_CASE("each kind of trouble in the log reaches its rule")
 {
-  CHECK(fires(after_logging({"[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring sdma0 timeout, signaled seq=1"}), "gpu.resets"));
+  CHECK(
+      fires(after_logging({"[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ring sdma0 timeout, signaled seq=1"}),
+            "gpu.resets"));
   CHECK(fires(after_logging({"CARD MES(0) failed to respond to msg=REMOVE_QUEUE"}), "gpu.resets"));
   CHECK(fires(after_logging({"CARD device lost from bus!"}), "gpu.power-fault"));
-  CHECK(fires(after_logging({"amdgpu: Runlist is getting oversubscribed due to too many queues."}), "gpu.queue-oversubscribed"));
-  CHECK(fires(after_logging({"CARD 10 uncorrectable hardware errors detected in umc block"}), "gpu.ecc-errors"));
-  CHECK(fires(after_logging({"CARD [gfxhub] page fault (src_id:0 ring:24 vmid:8 pasid:32771)"}), "gpu.page-faults"));
+  CHECK(fires(after_logging({"amdgpu: Runlist is getting oversubscribed due to too many queues."}),
+              "gpu.queue-oversubscribed"));
+  CHECK(fires(after_logging({"CARD 10 uncorrectable hardware errors detected in umc block"}),
+              "gpu.ecc-errors"));
+  CHECK(fires(after_logging({"CARD [gfxhub] page fault (src_id:0 ring:24 vmid:8 pasid:32771)"}),
+              "gpu.page-faults"));
 
-  const Report oops = after_logging({"Oops: 0002 [#1] SMP", "RIP: 0010:mutex_lock+0x1d/0x30", " kfd_ioctl+0x2a/0x4c0 [amdgpu 12ab]"});
+  const Report oops = after_logging(
+      {"Oops: 0002 [#1] SMP", "RIP: 0010:mutex_lock+0x1d/0x30", " kfd_ioctl+0x2a/0x4c0 [amdgpu 12ab]"});
   REQUIRE(fires(oops, "driver.oops"));
   CHECK(oops.findings.front().evidence_for("function").text() == "kfd_ioctl");
 }
@@ -102,7 +108,8 @@ TEST_CASE("a log that cannot be read is neither clean nor a gap, and can be pass
   const Machine machine;
   add_gpu(machine);
   const Tree outside;
-  const Report without = diagnose_hardware(machine, {.log = outside.write("/app.log", "Segmentation fault\n")});
+  const Report without =
+      diagnose_hardware(machine, {.log = outside.write("/app.log", "Segmentation fault\n")});
   CHECK(without.verdict == Verdict::healthy);
   CHECK(contains(without.not_checked, "gpu.resets"));
 
@@ -141,7 +148,8 @@ TEST_CASE("two copies of one log count its lines once")
 
 TEST_CASE("of /dev/kmsg only the kernel's own records are taken")
 {
-  CHECK(kernel_text_of_record("3,907,5140900,-;amdgpu: a; b\n SUBSYSTEM=pci\n") == std::string_view("amdgpu: a; b"));
+  CHECK(kernel_text_of_record("3,907,5140900,-;amdgpu: a; b\n SUBSYSTEM=pci\n") ==
+        std::string_view("amdgpu: a; b"));
   CHECK_FALSE(kernel_text_of_record("12,908,5140901,-;GPU reset begin!\n"));
   CHECK_FALSE(kernel_text_of_record("3,9"));
 }
