@@ -1,14 +1,14 @@
 # The simulator (docs/simulator.md). It shares a process with vendor code and runs under every probe
 # test, so it is optimised and unsanitized in every preset.
-find_path(hsa_folder hsa/amd_hsa_queue.h REQUIRED)
-find_path(libdrm_folder amdgpu_drm.h PATH_SUFFIXES libdrm REQUIRED)
-find_library(hsa_library hsa-runtime64 REQUIRED)
+find_path(sim_hsa_folder hsa/amd_hsa_queue.h REQUIRED)
+find_path(sim_libdrm_folder amdgpu_drm.h PATH_SUFFIXES libdrm REQUIRED)
+find_library(sim_hsa_library hsa-runtime64 REQUIRED)
 # linux/kfd_ioctl.h includes drm/drm.h, which Debian keeps under another name.
 file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
 
 add_library(sim_flags INTERFACE)
 target_include_directories(sim_flags INTERFACE .. ${PROJECT_SOURCE_DIR}/src)
-target_include_directories(sim_flags SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include ${hsa_folder})
+target_include_directories(sim_flags SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include ${sim_hsa_folder})
 target_link_libraries(sim_flags INTERFACE rocm_doctor_warnings Threads::Threads ${CMAKE_DL_LIBS})
 # Vendor libraries may need a newer libstdc++ than the system's, and must be free to load their own.
 target_link_options(sim_flags INTERFACE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
@@ -43,7 +43,7 @@ add_dependencies(test_support rocm-sim)
 
 # Small programs on which the simulator's own tests run it, apart from the doctor.
 add_executable(sim-hsa-client clients/hsa_client.cpp)
-target_link_libraries(sim-hsa-client PRIVATE sim_flags ${hsa_library})
+target_link_libraries(sim-hsa-client PRIVATE sim_flags ${sim_hsa_library})
 add_executable(sim-hip-client clients/hip_client.cpp)
 target_link_libraries(sim-hip-client PRIVATE sim_flags)
 add_dependencies(sim-hsa-client gemm_code_objects)
