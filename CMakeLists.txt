@@ -3,6 +3,7 @@ project(rocm-doctor VERSION 0.1.0 LANGUAGES CXX)
 
 option(ROCM_DOCTOR_STATIC "Link the doctor fully statically, so that no loader setting can break it" ON)
 option(ROCM_DOCTOR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ROCM_DOCTOR_FUZZ "Instrument for libFuzzer; needs clang" OFF)
 option(ROCM_DOCTOR_WERROR "Treat compiler warnings as errors" OFF)
 option(ROCM_DOCTOR_TESTS "Build the tests and the simulator" OFF)
 if(NOT CMAKE_BUILD_TYPE)

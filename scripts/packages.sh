@@ -8,6 +8,7 @@ declare -A packages_for=(
   [test]="libllvm22 llvm-22 clang-tools-22 rocminfo util-linux strace git zstd cmark libxml2-utils
     python3 python3-jsonschema"
   [lint]="clang-format-22 clang-tidy-22 shellcheck flake8 mypy"
+  [fuzz]="libclang-rt-22-dev"
   [bench]="python3-msgpack pax-utils ripgrep time"
 )
 # Set once apt has run, since CMake must then look for the tools again.

@@ -23,3 +23,12 @@ foreach(subject ${subjects})
   add_test(NAME ${subject} COMMAND test_${subject})
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/source-folder CONTENT ${PROJECT_SOURCE_DIR})
+
+if(ROCM_DOCTOR_FUZZ)
+  # Without Catch2, whose main() would meet libFuzzer's.
+  add_executable(fuzz-reader support/gpu.cpp support/gpu_kfd.cpp support/machine.cpp support/tree.cpp)
+  add_folders(fuzz-reader fuzz/readers)
+  target_include_directories(fuzz-reader PRIVATE .)
+  target_link_libraries(fuzz-reader PRIVATE rocm_doctor)
+  target_link_options(fuzz-reader PRIVATE -fsanitize=fuzzer)
+endif()

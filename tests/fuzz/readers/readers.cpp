@@ -1,0 +1,171 @@
+#include "fuzz/readers/readers.hpp"
+
+#include "checks/checks.hpp"
+#include "checks/context.hpp"
+#include "diagnosis/catalog.hpp"
+#include "formats/elf.hpp"
+#include "formats/elf_symbols.hpp"
+#include "formats/gpu_code/bundle.hpp"
+#include "formats/gpu_code/kpack.hpp"
+#include "formats/ld_cache.hpp"
+#include "formats/tensile/data_file.hpp"
+#include "report/compare/fleet.hpp"
+#include "report/formats.hpp"
+#include "report/redaction.hpp"
+#include "report/saved_report.hpp"
+#include "report/text_report.hpp"
+#include "rocm_doctor/text.hpp"
+#include "rules/judge.hpp"
+#include "rules/manual.hpp"
+#include "rules/validation.hpp"
+#include "support/gpu.hpp"
+#include "support/machine.hpp"
+
+namespace rocm_doctor {
+namespace {
+
+bool fuzz_elf(std::string_view bytes)
+{
+  static const Tree tree;
+  const Result<ElfFile> elf = ElfFile::open(Host::live(), tree.write("/library", bytes));
+  if (!elf) {
+    return false;
+  }
+  const bool has_strings = elf->read_section(".rodata").has_value();
+  const bool has_uses = read_symbol_uses(*elf).has_value();
+  const Result<ElfSymbols> symbols = ElfSymbols::read(*elf);
+  if (!symbols) {
+    return false;
+  }
+  for (const ElfImport& import : symbols->imports()) {
+    symbols->defines(import);
+  }
+  return symbols->defines("hsa_init", "ROCR_1") && has_strings && has_uses;
+}
+
+bool fuzz_loader_cache(std::string_view bytes)
+{
+  return parse_ld_cache(bytes).has_value();
+}
+
+bool fuzz_bundles(std::string_view bytes)
+{
+  const MemorySource source(bytes);
+  const bool is_code_file = read_code_file(source).has_value();
+  return read_bundles(source, {0, bytes.size()}) || is_code_file;
+}
+
+bool fuzz_kpack(std::string_view bytes)
+{
+  const MemorySource source(bytes);
+  const bool is_reference = read_kpack_reference(source, {0, bytes.size()}).has_value();
+  return read_kpack_table(source) || is_reference;
+}
+
+bool fuzz_tensile(std::string_view bytes)
+{
+  return read_tensile_file(MemorySource(bytes), bytes.starts_with('x') ? Compression::zlib : Compression::none).has_value();
+}
+
+bool fuzz_sysfs(std::string_view bytes)
+{
+  const Tree& machine = fuzzed_machine();
+  Context context{.host = required(Host::rooted(machine.top()))};
+  std::vector<std::pair<std::string, std::string>> originals;
+  for (const std::string& file : split(bytes, fuzzed_file_end)) {
+    if (const Result<std::string> path = context.host.real_path(before(file, "\n")); path && context.host.is_file(*path)) {
+      originals.emplace_back(*path, machine.read(*path));
+      machine.write(*path, after(file, "\n"), 0660);
+    }
+  }
+  context.subject = calling_subject(context.host);
+  static const Facts schema = built_in_schema();
+  Facts facts = schema;
+  for (const Check& check : all_checks()) {
+    if (check.name == "targets") {
+      break;
+    }
+    const Coverage coverage = coverage_after(check.collect(context, facts).status);
+    for (const Table& table : check.tables) {
+      facts.set_coverage(table.name, coverage);
+    }
+  }
+  for (auto original = originals.rbegin(); original != originals.rend(); ++original) {
+    machine.write(original->first, original->second, 0660);
+  }
+  return !originals.empty();
+}
+
+bool fuzz_report(std::string_view bytes)
+{
+  static const Facts schema = built_in_schema();
+  Result<Report> saved = read_saved_report(bytes, schema);
+  if (!saved) {
+    return false;
+  }
+  try {
+    Fleet fleet;
+    fleet.add("node", *saved);
+    redact(saved->facts, saved->checks);
+    const Report report = judge(saved->facts, saved->checks, built_in_rules());
+    fleet.add("again", report);
+    render_comparison_text(fleet.compare(), {});
+    render_text(report, {.verbose = true});
+    for (const auto render : {render_markdown, render_junit, render_github, render_prometheus, render_line}) {
+      render(report);
+    }
+  } catch (const BadInput&) {
+    return false;
+  }
+  return true;
+}
+
+bool fuzz_rule_file(std::string_view bytes)
+{
+  try {
+    RuleSet rules;
+    read_rule_file(rules, {.file = "fuzzed.toml"}, bytes);
+    const Facts schema = schema_for(rules);
+    validate(rules, schema);
+    rules_page(rules);
+    Facts facts;
+    for (Table table : schema.tables()) {
+      table.rows.emplace_back(table.columns.size(), Value("1"));
+      facts.declare(std::move(table), Coverage::complete);
+    }
+    return !judge(std::move(facts), {}, rules).findings.empty();
+  } catch (const BadInput&) {
+    return false;
+  }
+}
+
+Machine machine_with_two_gpus()
+{
+  Machine machine;
+  add_gpu(machine, {.gfx = "gfx942", .partitions = 2, .hive = 7});
+  add_gpu(machine, {.gfx = "gfx1151"});
+  machine.write("/var/log/dmesg", "[ 1.0] amdgpu 0000:03:00.0: amdgpu: GPU reset begin!\n");
+  machine.set_env("ROCR_VISIBLE_DEVICES", "0,1");
+  machine.set_env("HIP_VISIBLE_DEVICES", "1");
+  machine.set_env("HSA_OVERRIDE_GFX_VERSION_1", "9.4.2");
+  return machine;
+}
+
+} // namespace
+
+const Tree& fuzzed_machine()
+{
+  static const Machine machine = machine_with_two_gpus();
+  return machine;
+}
+
+std::span<const FuzzedReader> fuzzed_readers()
+{
+  static constexpr FuzzedReader readers[] = {
+      {"elf", fuzz_elf},         {"loader-cache", fuzz_loader_cache}, {"bundles", fuzz_bundles}, {"kpack", fuzz_kpack},
+      {"tensile", fuzz_tensile}, {"sysfs", fuzz_sysfs},               {"report", fuzz_report},   {"rule-file", fuzz_rule_file},
+  };
+  return readers;
+}
+
+} // namespace rocm_doctor
