@@ -211,6 +211,9 @@ Request request_from(const Arguments& arguments, const RuleSet& rules)
 {
   refuse_together(arguments, "pid", "unit");
   refuse_together(arguments, "pid", "root");
+  for (const std::string& plugin : arguments.values("plugin")) {
+    required(Host::live().status(plugin));
+  }
   const std::string fail_on = arguments.value("fail-on").value_or("error");
   if (fail_on != "error" && fail_on != "warning") {
     throw BadInput(fmt::format("--fail-on takes error or warning, not '{}'", fail_on));

@@ -46,7 +46,7 @@ Seeds seeds_for(std::string_view reader)
     return {check_machine(machine, {"--json", "--no-redact"}).out, check_machine(machine, {"--format", "markdown"}).out};
   }
   if (reader == "rule-file") {
-    return {read_file(source_file("packaging/plugin-example/rules.d/temperatures.toml")) +
+    return {replace_all(read_file(source_file("packaging/plugin-example/rules.d/temperatures.toml")), "gemm.slow", "a.b") +
             "[[rule]]\nid='a.b'\nseverity='note'\nsummary='s'\nwhen='SELECT name FROM variables'\ntitle='[{name}]'\n"
             "why='{system.user}'\n[[rule.fix]]\nif='name>0'\nsay='s'\nset={A='{name}'}\nrun=['{@x} {name...}']\n"
             "[snippet.x]\nother='y'\n"};
