@@ -6,7 +6,7 @@ declare -A packages_for=(
     libtomlplusplus-dev libmsgpack-cxx-dev libelf-dev libsqlite3-dev libre2-dev libzstd-dev zlib1g-dev
     libhsa-runtime-dev libdrm-dev catch2 clang-22 lld-22"
   [test]="libllvm22 llvm-22 clang-tools-22 rocminfo util-linux strace git zstd cmark libxml2-utils
-    python3 python3-jsonschema"
+    python3 python3-jsonschema python3-yaml iproute2"
   [lint]="clang-format-22 clang-tidy-22 shellcheck flake8 mypy"
   [fuzz]="libclang-rt-22-dev"
   [bench]="python3-msgpack pax-utils ripgrep time"
