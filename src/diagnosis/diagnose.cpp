@@ -2,7 +2,10 @@
 
 #include "checks/checks.hpp"
 #include "diagnosis/examination.hpp"
+#include "diagnosis/plugins.hpp"
+#include "probe/supervisor.hpp"
 #include "rocm_doctor/facts/fix_trials.hpp"
+#include "rocm_doctor/text.hpp"
 #include "rules/fixes.hpp"
 #include "rules/judge.hpp"
 
@@ -17,6 +20,9 @@ Report examine_and_judge(Context context, const Request& request, const RuleSet&
 {
   Examination examination = begin_examination(context, request, rules);
   for (const Check& check : all_checks()) {
+    if (check.scope == Scope::probe) {
+      run_plugins(request, context, rules, examination); // first, so that their rules can forbid a probe
+    }
     if (check.scope == Scope::probe && !reason_to_leave_out(check, context)) {
       const Report so_far = judge(examination.facts, examination.checks, rules);
       request.before_probes(so_far);
@@ -51,7 +57,7 @@ std::optional<bool> did_it_help(const Finding& finding, const Report& before, co
   const auto count_in = [&](const Report& report) {
     return std::ranges::count(report.findings, finding.id, &Finding::id);
   };
-  const bool went = count_in(after) < count_in(before) && after.verdict != Verdict::unknown;
+  const bool went = count_in(after) < count_in(before) && !contains(after.not_checked, finding.id);
   return went && std::ranges::none_of(after.findings, is_new_error) ? std::optional(true) : std::nullopt;
 }
 
@@ -82,7 +88,7 @@ std::vector<FixTrial> try_fixes(const Report& report, const Context& context, Re
         return one.id == trial.id && one.changes == trial.changes;
       };
       if (fix.trial.empty() || std::ranges::any_of(trials, is_same) || trials.size() == max_trials ||
-          context.deadline.milliseconds_left() <= run_milliseconds) {
+          context.deadline.milliseconds_left() <= run_milliseconds || a_probe_is_stuck()) {
         continue;
       }
       context.show_progress("trying a fix: " + trial.changes);

@@ -90,9 +90,11 @@ void show_findings(Screen& screen, const Report& report, std::string_view home)
 
 void show_what_is_left(Screen& screen, const Report& report, std::string_view home)
 {
-  if (!report.facts.only<System>().environment_seen) {
-    screen.flow("Not seen: your environment variables, which sudo drops. Run it without sudo too.", 2,
-                Tone::doubtful);
+  if (const auto system = report.facts.only<System>(); !system.environment_seen) {
+    screen.flow(system.under_sudo
+                    ? "Not seen: your environment variables, which sudo drops. Run it without sudo too."
+                    : "Not seen: some of the environment variables, which only root can read.",
+                2, Tone::doubtful);
   }
   for (const Gap& gap : gaps_in(report)) {
     screen.flow("Not checked: " + with_tilde(gap.text, home), 2, gap.excused ? Tone::faint : Tone::doubtful);

@@ -75,7 +75,8 @@ TEST_CASE("colour appears only on a terminal that wants it")
   const auto on_terminal = [&](const std::string& settings) {
     return in_shell(settings + R"( script -qec "'$1' --root '$2'" /dev/null)", machine).out;
   };
-  CHECK_THAT(on_terminal("TERM=xterm NO_COLOR="), Catch::Contains("\x1b[1;31merror[") && Catch::Contains("Checking: gpus"));
+  CHECK_THAT(on_terminal("TERM=xterm NO_COLOR="),
+             Catch::Contains("\x1b[1;31merror[") && Catch::Contains("Checking: gpus"));
   CHECK_THAT(on_terminal("TERM=xterm NO_COLOR=1"), !Catch::Contains("\x1b[1"));
   CHECK_THAT(on_terminal("TERM=dumb"), Catch::Contains("error[") && !Catch::Contains("\x1b"));
 }
@@ -119,13 +120,15 @@ TEST_CASE("one run writes several formats, each file whole or not at all")
   const Machine machine = healthy_machine();
   machine.write("/out/report.json", "old");
 
-  const CommandResult too_large = in_shell(R"(ulimit -f 1; "$1" --root "$2" -o "$2/out/report.json" -o line=-)", machine);
+  const CommandResult too_large =
+      in_shell(R"(ulimit -f 1; "$1" --root "$2" -o "$2/out/report.json" -o line=-)", machine);
   CHECK(too_large.status == 2);
   CHECK(too_large.out == "healthy\n");
   CHECK(machine.read("/out/report.json") == "old");
   CHECK(machine.host().list("/out")->size() == 1);
 
-  const CommandResult both = in_shell(R"("$1" --root "$2" -o "json=$2/out/report.json" -o "junit=$2/out/j")", machine);
+  const CommandResult both =
+      in_shell(R"("$1" --root "$2" -o "json=$2/out/report.json" -o "junit=$2/out/j")", machine);
   CHECK(both.status == 0);
   CHECK_THAT(both.out, Catch::Contains("No problem found"));
   CHECK_THAT(machine.read("/out/report.json"), Catch::Contains(R"("verdict": "healthy")"));
@@ -134,8 +137,9 @@ TEST_CASE("one run writes several formats, each file whole or not at all")
 
 TEST_CASE("output that cannot be written is an error, not a pass")
 {
-  const std::string script = GENERATE(R"("$1" --root "$2" >/dev/full)", R"("$1" --root "$2" -o /dev/full)", R"("$1" --root "$2" >&-)",
-                                      R"(exec 3> >(true); wait $!; "$1" --root "$2" >&3)");
+  const std::string script =
+      GENERATE(R"("$1" --root "$2" >/dev/full)", R"("$1" --root "$2" -o /dev/full)",
+               R"("$1" --root "$2" >&-)", R"(exec 3> >(true); wait $!; "$1" --root "$2" >&3)");
   const CommandResult result = in_shell(script, healthy_machine());
   CAPTURE(script);
   CHECK(result.status == 2);
@@ -161,6 +165,7 @@ TEST_CASE("the reference pages are those of this build; `./dev docs` renews them
 
 TEST_CASE("explain says what a rule means")
 {
-  CHECK_THAT(run_doctor({"explain", "tensile.foreign-data"}).out, Catch::StartsWith("error[tensile.foreign-data]") && Catch::Contains("Fix"));
+  CHECK_THAT(run_doctor({"explain", "tensile.foreign-data"}).out,
+             Catch::StartsWith("error[tensile.foreign-data]") && Catch::Contains("Fix"));
   CHECK_THAT(run_doctor({"rules"}).out, Catch::Contains("\ntensile.foreign-data "));
 }

@@ -12,8 +12,10 @@ namespace {
 Tree example_site()
 {
   Tree site;
-  site.write("/checks.d/temperatures", read_file(source_file("packaging/plugin-example/checks.d/temperatures")), 0755);
-  site.write("/rules.d/temperatures.toml", read_file(source_file("packaging/plugin-example/rules.d/temperatures.toml")));
+  site.write("/checks.d/temperatures",
+             read_file(source_file("packaging/plugin-example/checks.d/temperatures")), 0755);
+  site.write("/rules.d/temperatures.toml",
+             read_file(source_file("packaging/plugin-example/rules.d/temperatures.toml")));
   return site;
 }
 
@@ -30,7 +32,8 @@ Machine machine_at(int celsius)
 
 CommandResult check_with_site(const Machine& machine, const Tree& site, std::vector<std::string> flags = {})
 {
-  flags.insert(flags.end(), {"--rules", site.outside("/rules.d"), "--plugin", site.outside("/checks.d/temperatures")});
+  flags.insert(flags.end(),
+               {"--rules", site.outside("/rules.d"), "--plugin", site.outside("/checks.d/temperatures")});
   return check_machine(machine, flags);
 }
 
@@ -39,11 +42,13 @@ CommandResult check_with_site(const Machine& machine, const Tree& site, std::vec
 TEST_CASE("a config file gives the flags' defaults, and ignores rules with a reason")
 {
   const Machine machine = broken_machine();
-  machine.write("/xdg/rocm-doctor/config.toml", "\xEF\xBB\xBF"
-                                                "format = 'line'\r\nexpect-gpus = 2\r\nskip = ['opencl']\r\n"
-                                                "[[ignore]]\r\nid = 'override.malformed'\r\nreason = 'ticket 42'\r\n");
+  machine.write("/xdg/rocm-doctor/config.toml",
+                "\xEF\xBB\xBF"
+                "format = 'line'\r\nexpect-gpus = 2\r\nskip = ['opencl']\r\n"
+                "[[ignore]]\r\nid = 'override.malformed'\r\nreason = 'ticket 42'\r\n");
   const auto run = [&](const std::vector<std::string>& flags) {
-    std::vector<std::string> words = {"env", "XDG_CONFIG_HOME=" + machine.outside("/xdg"), built_file("rocm-doctor"), "--root", machine.top()};
+    std::vector<std::string> words = {"env", "XDG_CONFIG_HOME=" + machine.outside("/xdg"),
+                                      built_file("rocm-doctor"), "--root", machine.top()};
     words.insert(words.end(), flags.begin(), flags.end());
     return run_command(words);
   };
@@ -51,7 +56,8 @@ TEST_CASE("a config file gives the flags' defaults, and ignores rules with a rea
   CHECK_THAT(run({}).out, Catch::StartsWith("gpu.fewer-than-expected"));
   const CommandResult overridden = run({"--expect-gpus", "0", "--json"});
   CHECK(overridden.status == 0);
-  CHECK_THAT(overridden.out, Catch::Contains(R"("ignored": "ticket 42")") && Catch::Contains("left out by --skip"));
+  CHECK_THAT(overridden.out,
+             Catch::Contains(R"("ignored": "ticket 42")") && Catch::Contains("left out by --skip"));
   CHECK_THAT(run({"--config", "/dev/null"}).out, Catch::Contains("error[override.malformed]"));
 }
 
@@ -75,10 +81,12 @@ TEST_CASE("a wrong config file is named, with the fault")
 TEST_CASE("nothing is loaded from the examined root or the current folder")
 {
   const Machine machine = broken_machine();
-  for (const char* file : {"/etc/rocm-doctor/config.toml", "/config.toml", "/.config/rocm-doctor/config.toml", "/etc/rocm-doctor/rules.d/a.toml"}) {
+  for (const char* file : {"/etc/rocm-doctor/config.toml", "/config.toml", "/.config/rocm-doctor/config.toml",
+                           "/etc/rocm-doctor/rules.d/a.toml"}) {
     machine.write(file, "not TOML");
   }
-  const CommandResult result = run_command({"env", "-i", "-C", machine.top(), built_file("rocm-doctor"), "--root", "."});
+  const CommandResult result =
+      run_command({"env", "-i", "-C", machine.top(), built_file("rocm-doctor"), "--root", "."});
   CHECK(result.status == 1);
   CHECK_THAT(result.out + result.err, !Catch::Contains(".toml"));
 }
@@ -92,9 +100,11 @@ TEST_CASE("the example plug-in adds a table, a rule and a line")
 
   const std::string hot = check_with_site(machine_at(97), site, {"--json"}).out;
   CHECK_THAT(hot, Catch::Contains("is at 97 C, and its limit is 100 C"));
-  CHECK_THAT(run_doctor({"replay", "-", "--rules", site.outside("/rules.d")}, hot).out, Catch::Contains("warning[site.gpu-hot]"));
+  CHECK_THAT(run_doctor({"replay", "-", "--rules", site.outside("/rules.d")}, hot).out,
+             Catch::Contains("warning[site.gpu-hot]"));
   CHECK_THAT(run_doctor({"query", "SELECT celsius FROM temperatures", "-"}, hot).out, Catch::Contains("97"));
-  CHECK_THAT(check_with_site(machine_at(97), site, {"--level", "static"}).out, !Catch::Contains("site.gpu-hot"));
+  CHECK_THAT(check_with_site(machine_at(97), site, {"--level", "static"}).out,
+             !Catch::Contains("site.gpu-hot"));
 }
 
 TEST_CASE("a broken, slow or noisy plug-in is reported, and spoils nothing else")
@@ -110,18 +120,20 @@ TEST_CASE("a broken, slow or noisy plug-in is reported, and spoils nothing else"
   }));
   const Tree site = example_site();
   const std::string broken = site.write("/broken", "#!/bin/sh\n" + script, 0755);
-  const CommandResult result = check_with_site(machine_at(97), site, {"--plugin", broken, "--timeout", "8", "--json"});
+  const CommandResult result =
+      check_with_site(machine_at(97), site, {"--plugin", broken, "--timeout", "8", "--json"});
   CAPTURE(script);
 
   CHECK(result.status == 3);
-  CHECK_THAT(result.out, Catch::Contains(R"({"name":"plugin:broken","status":"failed")") && Catch::Contains(reason) &&
-                             Catch::Contains(R"("id": "site.gpu-hot")"));
+  CHECK_THAT(result.out, Catch::Contains(R"({"name":"plugin:broken","status":"failed")") &&
+                             Catch::Contains(reason) && Catch::Contains(R"("id": "site.gpu-hot")"));
 }
 
 TEST_CASE("a wrong rule file is reported, and the others still count")
 {
   const Tree site = example_site();
-  site.write("/rules.d/a.toml", replace_all(site.read("/rules.d/temperatures.toml"), "max(celsius) AS", "max(kelvin) AS"));
+  site.write("/rules.d/a.toml",
+             replace_all(site.read("/rules.d/temperatures.toml"), "max(celsius) AS", "max(kelvin) AS"));
   const CommandResult result = check_with_site(machine_at(97), site, {"--json"});
   const std::string complaint = "a.toml: rule site.gpu-hot: no such column: kelvin";
 
@@ -137,9 +149,10 @@ TEST_CASE("root refuses what another user can change")
   if (Machine::owner_uid() != 0) {
     return skip("needs root");
   }
-  const std::string change = GENERATE("chmod o+w checks.d/temperatures rules.d/*", "chown 1000 checks.d/* rules.d/*",
-                                      "chgrp 1000 . && chmod g+w .",
-                                      "mkdir -m 777 open && for f in *.d/*; do mv $f open; ln -s ../open/${f#*/} $f; done");
+  const std::string change =
+      GENERATE("chmod o+w checks.d/temperatures rules.d/*", "chown 1000 checks.d/* rules.d/*",
+               "chgrp 1000 . && chmod g+w .",
+               "mkdir -m 777 open && for f in *.d/*; do mv $f open; ln -s ../open/${f#*/} $f; done");
   const Tree site = example_site();
   output_of({"env", "-C", site.top(), "sh", "-c", change});
   const CommandResult result = check_with_site(machine_at(97), site, {"--json"});
@@ -147,5 +160,6 @@ TEST_CASE("root refuses what another user can change")
 
   CHECK(result.status == 3);
   CHECK_THAT(result.out, Catch::Contains("temperatures: refused as root") &&
-                             Catch::Contains("temperatures.toml: refused as root") && !Catch::Contains("celsius"));
+                             Catch::Contains("temperatures.toml: refused as root") &&
+                             !Catch::Contains("celsius"));
 }

@@ -23,7 +23,8 @@ Seeds sysfs_seeds()
 {
   const Tree& machine = fuzzed_machine();
   Seeds seeds;
-  for (const std::string& file : split_lines(output_of({"find", machine.top(), "-type", "f", "-printf", "/%P\\n"}))) {
+  for (const std::string& file :
+       split_lines(output_of({"find", machine.top(), "-type", "f", "-printf", "/%P\\n"}))) {
     seeds.push_back(file + "\n" + machine.read(file) + fuzzed_file_end);
   }
   std::ranges::sort(seeds);
@@ -43,13 +44,17 @@ Seeds seeds_for(std::string_view reader)
     return {compiled_bundle("--offload-compress"), compiled_bundle("--no-offload-compress")};
   }
   if (reader == "report") {
-    return {check_machine(machine, {"--json", "--no-redact"}).out, check_machine(machine, {"--format", "markdown"}).out};
+    return {check_machine(machine, {"--json", "--no-redact"}).out,
+            check_machine(machine, {"--format", "markdown"}).out};
   }
   if (reader == "rule-file") {
-    return {replace_all(read_file(source_file("packaging/plugin-example/rules.d/temperatures.toml")), "gemm.slow", "a.b") +
-            "[[rule]]\nid='a.b'\nseverity='note'\nsummary='s'\nwhen='SELECT name FROM variables'\ntitle='[{name}]'\n"
-            "why='{system.user}'\n[[rule.fix]]\nif='name>0'\nsay='s'\nset={A='{name}'}\nrun=['{@x} {name...}']\n"
-            "[snippet.x]\nother='y'\n"};
+    return {
+        replace_all(read_file(source_file("packaging/plugin-example/rules.d/temperatures.toml")), "gemm.slow",
+                    "a.b") +
+        "[[rule]]\nid='a.b'\nseverity='note'\nsummary='s'\nwhen='SELECT name FROM "
+        "variables'\ntitle='[{name}]'\n"
+        "why='{system.user}'\n[[rule.fix]]\nif='name>0'\nsay='s'\nset={A='{name}'}\nrun=['{@x} {name...}']\n"
+        "[snippet.x]\nother='y'\n"};
   }
   return reader == "sysfs" ? sysfs_seeds() : Seeds{};
 }
@@ -58,7 +63,8 @@ std::string mutated(std::string bytes, std::mt19937& random)
 {
   for (unsigned edits = 1 + random() % 4; edits > 0 && !bytes.empty(); --edits) {
     // Headers are at the start, so half of the edits go there.
-    const std::size_t place = random() % (random() % 2 == 0 ? bytes.size() : std::min<std::size_t>(bytes.size(), 256));
+    const std::size_t place =
+        random() % (random() % 2 == 0 ? bytes.size() : std::min<std::size_t>(bytes.size(), 256));
     switch (random() % 4) {
     case 0:
       bytes[place] = static_cast<char>(random());
@@ -83,7 +89,9 @@ TEST_CASE("every reader accepts its seeds, and survives them damaged")
   for (const auto& [name, read] : fuzzed_readers()) {
     CAPTURE(name);
     const Seeds seeds = seeds_for(name);
-    if (seeds.empty()) continue; // TODO
+    if (seeds.empty()) {
+      continue; // TODO
+    }
     REQUIRE_FALSE(seeds.empty());
     CHECK(read(seeds.front()));
     CHECK(read(seeds.back()));

@@ -13,14 +13,16 @@ namespace {
 
 Document yaml_file(const std::string& name)
 {
-  return required(parse_json(output_of({"/usr/bin/python3", "-c", "import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout)"},
-                                       read_file(source_file(name)))));
+  return required(parse_json(output_of(
+      {"/usr/bin/python3", "-c", "import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout)"},
+      read_file(source_file(name)))));
 }
 
 // A step of a job, in a folder of its own and with the doctor on its PATH.
 CommandResult run_step(const Tree& folder, std::vector<std::string> variables, const std::string& script)
 {
-  variables.insert(variables.begin(), {"env", "-C", folder.top(), "PATH=" + built_file("") + ":/usr/bin:/bin"});
+  variables.insert(variables.begin(),
+                   {"env", "-C", folder.top(), "PATH=" + built_file("") + ":/usr/bin:/bin"});
   variables.insert(variables.end(), {"bash", "-eo", "pipefail", "-c", script});
   return run_command(variables);
 }
@@ -46,7 +48,8 @@ TEST_CASE("actionlint accepts the workflows, and checks the action's inputs")
   const CommandResult clean = lint(example);
   CAPTURE(clean.out, clean.err);
   CHECK(clean.status == 0);
-  CHECK_THAT(lint(replace_all(example, "target:", "traget:")).out, Catch::Contains("\"traget\" is not defined"));
+  CHECK_THAT(lint(replace_all(example, "target:", "traget:")).out,
+             Catch::Contains("\"traget\" is not defined"));
 }
 
 TEST_CASE("the GitHub action annotates, saves the report and fails the step")
@@ -60,7 +63,8 @@ TEST_CASE("the GitHub action annotates, saves the report and fails the step")
                                         "GITHUB_OUTPUT=outputs", "GITHUB_STEP_SUMMARY=summary"};
   for (const Document& variable : step["env"].members()) {
     const std::string input(before(after(variable.text(), "inputs."), " "));
-    const std::string given = input == "flags" ? "--root\n " + machine.top() : action["inputs"][input]["default"].text();
+    const std::string given =
+        input == "flags" ? "--root\n " + machine.top() : action["inputs"][input]["default"].text();
     variables.push_back(variable.key() + "=" + (input == "target" ? target : given));
   }
   const CommandResult result = run_step(runner, variables, step["run"].text());
@@ -81,12 +85,14 @@ TEST_CASE("the GitLab job fails, and leaves the artifacts that it names")
 
   CHECK(run_step(runner, {"ROCM_DOCTOR_FLAGS=" + flags}, join(job["script"].texts(), "\n")).status == 1);
   CHECK_THAT(runner.read(job["artifacts"]["reports"]["junit"].text()), Catch::Contains("<failure"));
-  CHECK_THAT(runner.read(job["artifacts"]["paths"].texts().at(0)), Catch::Contains(R"("verdict": "problem")"));
+  CHECK_THAT(runner.read(job["artifacts"]["paths"].texts().at(0)),
+             Catch::Contains(R"("verdict": "problem")"));
 }
 
 TEST_CASE("node-problem-detector's call judges a host that has no ROCm of its own")
 {
-  const Document config = required(parse_json(read_file(source_file("packaging/kubernetes/node-problem-detector.json"))));
+  const Document config =
+      required(parse_json(read_file(source_file("packaging/kubernetes/node-problem-detector.json"))));
   const auto call = [&](const GpuSpec& gpu) {
     const Machine host;
     add_gpu(host, gpu);
@@ -106,11 +112,15 @@ TEST_CASE("the init container's call probes with no PATH, no HOME and a read-onl
 {
   const Document pod = yaml_file("packaging/kubernetes/init-container.yaml");
   std::string call = join(pod["spec"]["initContainers"].items().at(1)["command"].texts(), " ");
-  call = replace_all(replace_all(call, "/doctor/rocm-doctor", built_file("rocm-doctor")), "/dev/termination-log", "/dev/stderr");
-  const std::string script = "findmnt -rno TARGET | while read -r place; do mount -o remount,bind,ro \"$place\" 2>/dev/null; done\n"
-                             "! touch /tmp/written 2>/dev/null && "
-                             "exec env -i LD_PRELOAD=\"$LD_PRELOAD\" ASAN_OPTIONS=verify_asan_link_order=0 " + call;
-  const std::optional<CommandResult> result = run_simulated({.gpus = "gfx1030", .faults = "flipped-bit"}, {"bash", "-c", script});
+  call = replace_all(replace_all(call, "/doctor/rocm-doctor", built_file("rocm-doctor")),
+                     "/dev/termination-log", "/dev/stderr");
+  const std::string script =
+      "findmnt -rno TARGET | while read -r place; do mount -o remount,bind,ro \"$place\" 2>/dev/null; done\n"
+      "! touch /tmp/written 2>/dev/null && "
+      "exec env -i LD_PRELOAD=\"$LD_PRELOAD\" ASAN_OPTIONS=verify_asan_link_order=0 " +
+      call;
+  const std::optional<CommandResult> result =
+      run_simulated({.gpus = "gfx1030", .faults = "flipped-bit"}, {"bash", "-c", script});
   if (result) {
     CHECK(result->status == 1);
     CHECK_THAT(result->err, Catch::Contains("gemm.wrong-result"));

@@ -16,12 +16,15 @@ Tree cluster_folder()
   for (const std::string script : {"health-check", "prolog"}) {
     work.write(script, read_file(source_file("packaging/slurm/" + script)), 0755);
   }
-  work.write("settings", fmt::format("export SLURM_CONF={0}/slurm.conf\nROCM_DOCTOR={0}/doctor\n", work.top()));
-  work.write("doctor",
-             fmt::format("#!/bin/sh\ncd {}\nASAN_OPTIONS=verify_asan_link_order=0 {} $(cat $SLURMD_NODENAME) -- {} \"$@\"\n"
-                         "status=$?\necho $status >> $SLURMD_NODENAME.statuses\nexit $status\n",
-                         work.top(), built_file("rocm-sim"), built_file("rocm-doctor")),
-             0755);
+  work.write("settings",
+             fmt::format("export SLURM_CONF={0}/slurm.conf\nROCM_DOCTOR={0}/doctor\n", work.top()));
+  work.write(
+      "doctor",
+      fmt::format(
+          "#!/bin/sh\ncd {}\nASAN_OPTIONS=verify_asan_link_order=0 {} $(cat $SLURMD_NODENAME) -- {} \"$@\"\n"
+          "status=$?\necho $status >> $SLURMD_NODENAME.statuses\nexit $status\n",
+          work.top(), built_file("rocm-sim"), built_file("rocm-doctor")),
+      0755);
   work.write("n1", "gfx1030");
   work.write("n2", "gfx1030 flipped-bit");
   work.write("n3", "gfx1030x2 busy");
@@ -69,8 +72,9 @@ TEST_CASE("on real Slurm a broken node drains, and a healthy or a fully busy one
   const Tree work = cluster_folder();
   output_of({source_file("tests/integration/data/with-slurm"), *packages, work.top(), scenario});
 
-  CHECK_THAT(work.read("at-start"), Catch::StartsWith("n1 idle none\nn2 drain rocm-doctor: (simulated) gemm.wrong-result") &&
-                                        Catch::EndsWith("n3 idle none\nn4 idle none\n"));
+  CHECK_THAT(work.read("at-start"),
+             Catch::StartsWith("n1 idle none\nn2 drain rocm-doctor: (simulated) gemm.wrong-result") &&
+                 Catch::EndsWith("n3 idle none\nn4 idle none\n"));
   CHECK_THAT(work.read("n3.statuses"), Catch::StartsWith("0\n"));
   CHECK_THAT(work.read("at-end"), Catch::StartsWith("n1 drng rocm-doctor: (simulated) gemm.memory-fault") &&
                                       Catch::Contains("n2 drain ticket 42\n"));

@@ -46,8 +46,11 @@ TEST_CASE("between a good and a bad report, what the finding names comes first")
   const std::string good = files.write("/good.json", check_machine(healthy_machine(), {"--json"}).out);
   const std::string bad = files.write("/bad.md", check_machine(after, {"--format", "markdown"}).out);
 
-  CHECK(odd_groups_in(run_doctor({"compare", good, bad, "--json"}).out) ==
-        std::vector{bad + ": finding override.malformed, variable HSA_OVERRIDE_GFX_VERSION, variable AMD_LOG_LEVEL, kernel"});
+  CHECK(
+      odd_groups_in(run_doctor({"compare", good, bad, "--json"}).out) ==
+      std::vector{
+          bad +
+          ": finding override.malformed, variable HSA_OVERRIDE_GFX_VERSION, variable AMD_LOG_LEVEL, kernel"});
   const CommandResult screen = run_doctor({"compare", good, bad});
   CHECK(screen.status == 1);
   CHECK_THAT(screen.out, Catch::Contains("before  6.14.0-33-generic\n    after   6.14.0-35-generic"));
@@ -73,7 +76,9 @@ TEST_CASE("among many nodes the odd ones are named, and an unreadable report los
   const CommandResult result = run_doctor({"compare", fleet.top(), "--json"});
   CHECK(result.status == 1);
   CHECK(odd_groups_in(result.out) == std::vector<std::string>{"n4: GPUs gfx1100", "n5, n6: firmware MEC"});
-  CHECK_THAT(run_doctor({"compare", fleet.top()}).out, Catch::Contains("3 of 6 nodes are alike: n1, n2, n3") && Catch::Contains("n7.json: the report is cut off"));
+  CHECK_THAT(run_doctor({"compare", fleet.top()}).out,
+             Catch::Contains("3 of 6 nodes are alike: n1, n2, n3") &&
+                 Catch::Contains("n7.json: the report is cut off"));
 }
 
 TEST_CASE("a GPU is slow only beside others of its model")

@@ -14,8 +14,9 @@ using namespace rocm_doctor;
 
 namespace {
 
-const std::string hostile = "x\"'<b>&amp;\n::error::planted\r\x1b[2J$(id) </details> @octocat #12 ``` [a](http://x.test) "
-                            "##[error]old %0A \\ \xff";
+const std::string hostile =
+    "x\"'<b>&amp;\n::error::planted\r\x1b[2J$(id) </details> @octocat #12 ``` [a](http://x.test) "
+    "##[error]old %0A \\ \xff";
 
 // Both as a variable's value and as a file's name, in every format at once.
 Tree hostile_outputs()
@@ -50,7 +51,8 @@ TEST_CASE("a JSON Schema validator accepts the report, and would refuse a wrong 
 
   CHECK(validated(report) == 0);
   CHECK(validated(replace_all(report, R"("compute_units":48)", R"("compute_units":"48")")) != 0);
-  CHECK_THAT(parse_json(report).value()["findings"].items().at(0)["title"].text(), Catch::Contains("\n::error::planted"));
+  CHECK_THAT(parse_json(report).value()["findings"].items().at(0)["title"].text(),
+             Catch::Contains("\n::error::planted"));
 }
 
 TEST_CASE("xmllint reads the JUnit report, and its counts are true")
@@ -62,7 +64,8 @@ TEST_CASE("xmllint reads the JUnit report, and its counts are true")
   CHECK(asked("count(//b)") == "0");
   CHECK(asked("string(//testsuite/@failures)") == asked("count(//failure)"));
   CHECK(asked("string(//testsuite/@tests)") == asked("count(//testcase)"));
-  CHECK_THAT(asked("string(//testcase[@name='override.malformed']/failure/@message)"), Catch::Contains("<b>&amp;"));
+  CHECK_THAT(asked("string(//testcase[@name='override.malformed']/failure/@message)"),
+             Catch::Contains("<b>&amp;"));
 }
 
 TEST_CASE("promtool accepts the metrics")
@@ -72,7 +75,9 @@ TEST_CASE("promtool accepts the metrics")
                           Catch::Contains(R"({id="override.malformed",severity="error",ignored="false"} 1)"));
   if (const std::optional<std::string> root = debian_root("bookworm", "prometheus")) {
     CHECK(run_command({*root + "/usr/bin/promtool", "check", "metrics"}, metrics).err.empty());
-    CHECK(run_command({*root + "/usr/bin/promtool", "check", "metrics"}, metrics + "x{a=\"\\q\"} 1\n").status != 0);
+    CHECK(
+        run_command({*root + "/usr/bin/promtool", "check", "metrics"}, metrics + "x{a=\"\\q\"} 1\n").status !=
+        0);
   }
 }
 
@@ -97,8 +102,9 @@ TEST_CASE("the machine's text starts no workflow command and no escape sequence"
       CHECK_FALSE(trim(line).starts_with("::error::"));
     }
   }
-  CHECK_THAT(outputs().read("/github"), Catch::StartsWith("::error title=rocm-doctor%3A override.malformed::") &&
-                                            Catch::Contains("%250A") && !Catch::Contains("##["));
+  CHECK_THAT(outputs().read("/github"),
+             Catch::StartsWith("::error title=rocm-doctor%3A override.malformed::") &&
+                 Catch::Contains("%250A") && !Catch::Contains("##["));
   CHECK_THAT(outputs().read("/line"), Catch::StartsWith("override.malformed: "));
   CHECK(outputs().read("/line").size() <= 81);
 }
@@ -107,9 +113,11 @@ TEST_CASE("the github format appends to the step's summary")
 {
   const Machine machine = broken_machine();
   const std::string summary = machine.write("/summary.md", "earlier step\n");
-  run_command({"env", "GITHUB_STEP_SUMMARY=" + summary, built_file("rocm-doctor"), "--root", machine.top(), "--format", "github"});
+  run_command({"env", "GITHUB_STEP_SUMMARY=" + summary, built_file("rocm-doctor"), "--root", machine.top(),
+               "--format", "github"});
 
-  CHECK_THAT(read_file(summary), Catch::StartsWith("earlier step\n### rocm-doctor") && Catch::Contains("override.malformed"));
+  CHECK_THAT(read_file(summary),
+             Catch::StartsWith("earlier step\n### rocm-doctor") && Catch::Contains("override.malformed"));
 }
 
 TEST_CASE("Markdown is always one comment")
@@ -125,9 +133,11 @@ TEST_CASE("Markdown is always one comment")
   SECTION("a report that does not fit says how to attach it")
   {
     Report report;
-    report.facts.declare({.name = "large", .columns = {{.name = "text"}}, .rows = {{Value(std::string(70'000, 'x'))}}},
-                         Coverage::complete);
-    report.findings.assign(500, {.id = "a.b", .title = std::string(9'000, '`'), .why = std::string(9'000, '*')});
+    report.facts.declare(
+        {.name = "large", .columns = {{.name = "text"}}, .rows = {{Value(std::string(70'000, 'x'))}}},
+        Coverage::complete);
+    report.findings.assign(500,
+                           {.id = "a.b", .title = std::string(9'000, '`'), .why = std::string(9'000, '*')});
     const std::string comment = render_markdown(report);
     CHECK(comment.size() <= max_comment_characters);
     CHECK_THAT(comment, Catch::Contains("attach") && !Catch::Contains("```json"));

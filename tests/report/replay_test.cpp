@@ -53,9 +53,12 @@ TEST_CASE("a report that cannot be read says why")
 {
   const std::string& json = saved_json();
   CHECK_THAT(trouble_with("It crashes, please help"), Catch::Contains("holds no rocm-doctor report"));
-  CHECK_THAT(trouble_with(replace_all(json, "\"format\": 1", "\"format\": 2")), Catch::Contains("format 2") && Catch::Contains("newer"));
-  CHECK_THAT(trouble_with(replace_all(json, R"("compute_units":48)", R"("compute_units":[48])")), Catch::Contains("`compute_units`"));
-  CHECK_THAT(trouble_with(replace_all(json, R"("gpus": [)", R"("gpus; DROP": [)")), Catch::Contains("no name for a table"));
+  CHECK_THAT(trouble_with(replace_all(json, "\"format\": 1", "\"format\": 2")),
+             Catch::Contains("format 2") && Catch::Contains("newer"));
+  CHECK_THAT(trouble_with(replace_all(json, R"("compute_units":48)", R"("compute_units":[48])")),
+             Catch::Contains("`compute_units`"));
+  CHECK_THAT(trouble_with(replace_all(json, R"("gpus": [)", R"("gpus; DROP": [)")),
+             Catch::Contains("no name for a table"));
   CHECK_THAT(trouble_with(R"({"format":)" + std::string(100'000, '[') + "}"), Catch::Contains("nested"));
   for (std::size_t length = 12; length < json.size() - 2; length += 97) {
     CHECK_THAT(trouble_with("```json\n" + json.substr(0, length)), Catch::Contains("cut off"));
@@ -72,7 +75,8 @@ TEST_CASE("a report's own findings and commands are not believed")
   CHECK(run_doctor({"replay", "-", "--json"}, forged).out == saved_json());
 
   const std::string renamed = replace_all(saved_json(), "\"HSA_OVERRIDE_GFX_VERSION\"", "\"A; curl evil\"");
-  CHECK_THAT(run_doctor({"replay", "-"}, renamed).out, Catch::Contains("override.malformed") && !Catch::Contains("unset A"));
+  CHECK_THAT(run_doctor({"replay", "-"}, renamed).out,
+             Catch::Contains("override.malformed") && !Catch::Contains("unset A"));
 }
 
 TEST_CASE("a replay can take another policy, and a log that came later")
@@ -81,15 +85,19 @@ TEST_CASE("a replay can take another policy, and a log that came later")
 
   const Machine machine = healthy_machine();
   const std::string healthy = check_machine(machine, {"--json"}).out;
-  const std::string log = machine.write("/run.log", "Memory access fault by GPU node-1 (Agent handle: 0x1) on address 0xa0000. Reason: Unknown.\n");
+  const std::string log = machine.write(
+      "/run.log",
+      "Memory access fault by GPU node-1 (Agent handle: 0x1) on address 0xa0000. Reason: Unknown.\n");
   CHECK_THAT(run_doctor({"replay", "-", "--format", "line"}, healthy).out, Catch::StartsWith("healthy"));
   CHECK_THAT(run_doctor({"replay", "-", "--log", log}, healthy).out, Catch::Contains("app.suspected"));
-  CHECK_THAT(run_doctor({"replay", "-", "--expect-gpus", "2"}, healthy).out, Catch::Contains("gpu.fewer-than-expected"));
+  CHECK_THAT(run_doctor({"replay", "-", "--expect-gpus", "2"}, healthy).out,
+             Catch::Contains("gpu.fewer-than-expected"));
 }
 
 TEST_CASE("query asks a report")
 {
-  CHECK(run_doctor({"query", "SELECT gfx FROM gpus", "-", "--json"}, saved_json()).out == "[\n {\"gfx\":\"gfx1100\"}\n]\n");
+  CHECK(run_doctor({"query", "SELECT gfx FROM gpus", "-", "--json"}, saved_json()).out ==
+        "[\n {\"gfx\":\"gfx1100\"}\n]\n");
   CHECK(run_doctor({"query", "SELECT * FROM probe_steps", "--report", "-"}, saved_json()).status == 3);
 }
 
@@ -97,7 +105,8 @@ TEST_CASE("query asks a report")
 TEST_CASE("the saved sample of each format version opens whole")
 {
   for (int format = 1; format <= report_format; ++format) {
-    const std::vector<std::string> samples = Host::live().glob(source_file("tests/report/data/format-" + std::to_string(format) + "-*.json"));
+    const std::vector<std::string> samples =
+        Host::live().glob(source_file("tests/report/data/format-" + std::to_string(format) + "-*.json"));
     REQUIRE_FALSE(samples.empty());
     for (const std::string& sample : samples) {
       CAPTURE(sample);

@@ -4,7 +4,7 @@ set(ROCM_DOCTOR_CHILD_FLAGS "" CACHE STRING
   "More flags for compiling and linking the probe child, such as the --sysroot of an old glibc")
 separate_arguments(child_flags UNIX_COMMAND "${ROCM_DOCTOR_CHILD_FLAGS}")
 
-find_path(hsa_folder hsa_ext_amd.h PATH_SUFFIXES hsa HINTS /opt/rocm/include REQUIRED)
+find_path(hsa_header_folder hsa_ext_amd.h PATH_SUFFIXES hsa HINTS /opt/rocm/include REQUIRED)
 find_path(libdrm_folder amdgpu.h PATH_SUFFIXES libdrm REQUIRED)
 
 file(GLOB child_sources CONFIGURE_DEPENDS *.cpp)
@@ -14,7 +14,7 @@ set_target_properties(probe-child PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   SKIP_BUILD_RPATH ON
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(probe-child SYSTEM PRIVATE ${hsa_folder} ${libdrm_folder})
+target_include_directories(probe-child SYSTEM PRIVATE ${hsa_header_folder} ${libdrm_folder})
 # Optimised in every build: it compares millions of elements against a deadline.
 target_compile_options(probe-child PRIVATE -O2 -ffunction-sections ${child_flags})
 target_link_options(probe-child PRIVATE

@@ -10,7 +10,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 {
   using namespace rocm_doctor;
   static const char* const name = std::getenv("FUZZED_READER");
-  static const auto reader = std::ranges::find(fuzzed_readers(), name == nullptr ? "" : name, &FuzzedReader::name);
+  static const auto reader =
+      std::ranges::find(fuzzed_readers(), name == nullptr ? "" : name, &FuzzedReader::name);
   if (reader == fuzzed_readers().end()) {
     std::exit(2);
   }

@@ -64,7 +64,9 @@ bool fuzz_kpack(std::string_view bytes)
 
 bool fuzz_tensile(std::string_view bytes)
 {
-  return read_tensile_file(MemorySource(bytes), bytes.starts_with('x') ? Compression::zlib : Compression::none).has_value();
+  return read_tensile_file(MemorySource(bytes),
+                           bytes.starts_with('x') ? Compression::zlib : Compression::none)
+      .has_value();
 }
 
 bool fuzz_sysfs(std::string_view bytes)
@@ -73,7 +75,8 @@ bool fuzz_sysfs(std::string_view bytes)
   Context context{.host = required(Host::rooted(machine.top()))};
   std::vector<std::pair<std::string, std::string>> originals;
   for (const std::string& file : split(bytes, fuzzed_file_end)) {
-    if (const Result<std::string> path = context.host.real_path(before(file, "\n")); path && context.host.is_file(*path)) {
+    if (const Result<std::string> path = context.host.real_path(before(file, "\n"));
+        path && context.host.is_file(*path)) {
       originals.emplace_back(*path, machine.read(*path));
       machine.write(*path, after(file, "\n"), 0660);
     }
@@ -162,8 +165,9 @@ const Tree& fuzzed_machine()
 std::span<const FuzzedReader> fuzzed_readers()
 {
   static constexpr FuzzedReader readers[] = {
-      {"elf", fuzz_elf},         {"loader-cache", fuzz_loader_cache}, {"bundles", fuzz_bundles}, {"kpack", fuzz_kpack},
-      {"tensile", fuzz_tensile}, {"sysfs", fuzz_sysfs},               {"report", fuzz_report},   {"rule-file", fuzz_rule_file},
+      {"elf", fuzz_elf},       {"loader-cache", fuzz_loader_cache}, {"bundles", fuzz_bundles},
+      {"kpack", fuzz_kpack},   {"tensile", fuzz_tensile},           {"sysfs", fuzz_sysfs},
+      {"report", fuzz_report}, {"rule-file", fuzz_rule_file},
   };
   return readers;
 }

@@ -1,0 +1,119 @@
+#include "diagnosis/plugins.hpp"
+
+#include "host/captured_output.hpp"
+#include "host/trust.hpp"
+#include "report/saved_report.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace rocm_doctor {
+namespace {
+
+constexpr std::int64_t max_plugin_milliseconds = 10'000;
+constexpr std::size_t max_plugin_bytes = 1U << 20U;
+
+// A quarter of what is left, so that a plug-in that hangs leaves the probes their time.
+Deadline plugin_deadline(const Context& context)
+{
+  return Deadline::in_milliseconds(
+      std::min(max_plugin_milliseconds, context.deadline.milliseconds_left() / 4));
+}
+
+Document answer_of(const std::string& plugin, const Request& request, const Context& context)
+{
+  required(is_safe_for_root(plugin));
+  ChildCommand command{.words = {plugin},
+                       .environment = Environment::of_this_process(),
+                       .working_folder = calling_subject(Host::live()).working_folder};
+  command.environment.set("ROCM_DOCTOR_ROOT", request.root.value_or(""));
+  command.environment.set("ROCM_DOCTOR_LEVEL", name_of(context.options.level));
+  const Result<Document> answer =
+      parse_json(required(capture_output(std::move(command), max_plugin_bytes, plugin_deadline(context))));
+  if (!answer) {
+    throw BadInput("its output is not JSON: " + answer.error().detail);
+  }
+  return *answer;
+}
+
+// All of its tables or none.
+std::vector<Table> tables_in(const Document& answer, const Facts& facts, const RuleSet& rules)
+{
+  std::vector<Table> tables;
+  for (const Document& rows : answer.at("facts").members()) {
+    const Table* known = facts.find(rows.key());
+    const bool is_declared = std::ranges::find(rules.tables, rows.key(), &Table::name) != rules.tables.end();
+    if (rows.key() == "findings" ||
+        (known != nullptr && (!is_declared || facts.coverage_of(rows.key()) != Coverage::unfilled))) {
+      rows.reject("is a table that another check fills");
+    }
+    add_json_rows(tables.emplace_back(known != nullptr ? *known : Table{.name = rows.key()}), rows);
+  }
+  return tables;
+}
+
+Outcome outcome_in(const Document& answer)
+{
+  const std::optional<CheckStatus> status = enum_named<CheckStatus>(answer["status"].text_or("done"));
+  if (!status) {
+    answer["status"].reject("must be done, partial, skipped or failed");
+  }
+  return {.status = *status,
+          .reason = shorten(answer["reason"].text_or(""), 200),
+          .excused = *status == CheckStatus::skipped};
+}
+
+CheckRecord run_plugin(const std::string& plugin, const Request& request, const Context& context,
+                       const RuleSet& rules, Facts& facts)
+{
+  const std::int64_t start = now_milliseconds();
+  CheckRecord record{.name = fmt::format("plugin:{}", file_name(plugin))};
+  if (context.options.level == Level::files) {
+    record.outcome = Outcome::not_applicable("--level static reads only files");
+    return record;
+  }
+  try {
+    context.show_progress(record.name);
+    const Document answer = answer_of(plugin, request, context);
+    record.outcome = outcome_in(answer);
+    const Coverage coverage = coverage_after(record.outcome.status);
+    for (Table& table :
+         coverage == Coverage::unfilled ? std::vector<Table>{} : tables_in(answer, facts, rules)) {
+      record.tables.push_back(table.name);
+      facts.declare(std::move(table), coverage);
+    }
+  } catch (const BadInput& error) {
+    record.outcome = Outcome::failed(error.what());
+  }
+  record.milliseconds = now_milliseconds() - start;
+  return record;
+}
+
+} // namespace
+
+void run_plugins(const Request& request, const Context& context, const RuleSet& rules,
+                 Examination& examination)
+{
+  if (reason_to_leave_out({.name = "plugins"}, context)) {
+    return;
+  }
+  std::vector<std::string> plugins;
+  // A site's plug-ins are about the machine that they are installed on.
+  if (!request.root && !context.options.gfx) {
+    std::ranges::copy_if(request.site_plugins, std::back_inserter(plugins), [](const std::string& file) {
+      const Result<FileStatus> status = Host::live().status(file);
+      return status && status->type == FileType::regular && (status->mode & 0111U) != 0 &&
+             !file.ends_with('~');
+    });
+  }
+  for (const std::string& plugin : request.plugins) {
+    add_once(plugins, plugin);
+  }
+  for (const std::string& plugin : plugins) {
+    examination.checks.push_back(run_plugin(plugin, request, context, rules, examination.facts));
+  }
+}
+
+} // namespace rocm_doctor
