@@ -6,6 +6,7 @@
 #include "host/mounts.hpp"
 #include "rocm_doctor/facts/gpus.hpp"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace rocm_doctor {
@@ -27,6 +28,24 @@ AccessSummary summarize_access(const Context& context, const Accounts& accounts)
   return summary;
 }
 
+// That takes a child process, so only before the user would be told to join a group.
+void consult_name_service(const Context& context, std::vector<DeviceNode>& nodes)
+{
+  std::vector<std::uint32_t> groups;
+  for (const DeviceNode& node : nodes) {
+    if (node.access == NodeAccess::not_in_group && std::ranges::count(groups, *node.gid) == 0) {
+      groups.push_back(static_cast<std::uint32_t>(*node.gid));
+    }
+  }
+  if (groups.empty() || context.host.has_root() || context.options.level == Level::files) {
+    return;
+  }
+  if (const auto account =
+          ask_name_service(std::to_string(context.subject.identity->uid), groups, context.deadline)) {
+    apply_name_service(*account, nodes);
+  }
+}
+
 Outcome collect_access(const Context& context, Facts& facts)
 {
   const auto system = facts.only<System>();
@@ -45,6 +64,7 @@ Outcome collect_access(const Context& context, Facts& facts)
       nodes.emplace_back(judge.judge(fmt::format("/dev/dri/renderD{}", *gpu.render_minor))).gpu = gpu.gpu;
     }
   }
+  consult_name_service(context, nodes);
   facts.add(summarize_access(context, judge.accounts()));
 
   Outcome outcome = Outcome::done();

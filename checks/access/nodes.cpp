@@ -107,6 +107,21 @@ bool NodeJudge::is_mapped(std::uint32_t id, std::string_view map_file) const
   });
 }
 
+void apply_name_service(const NameServiceAccount& account, std::vector<DeviceNode>& nodes)
+{
+  for (DeviceNode& node : nodes) {
+    for (const NamedGroup& group : account.groups) {
+      if (node.gid != group.gid) {
+        continue;
+      }
+      node.group_name = node.group_name ? node.group_name : group.name;
+      if (group.has_user && node.access == NodeAccess::not_in_group) {
+        node.access = NodeAccess::login_too_old;
+      }
+    }
+  }
+}
+
 std::vector<int> withheld_kfd_nodes(const Host& host)
 {
   std::vector<int> nodes;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/accounts.hpp"
+#include "probe/accounts.hpp"
 #include "rocm_doctor/facts/device_nodes.hpp"
 #include "rocm_doctor/facts/system.hpp"
 
@@ -24,6 +25,9 @@ private:
   const System& system_;
   Accounts accounts_;
 };
+
+// Adds what a directory service knows and the account files do not: group names, and memberships.
+void apply_name_service(const NameServiceAccount& account, std::vector<DeviceNode>& nodes);
 
 // The KFD nodes whose files the device cgroup closes to the doctor, in rising order.
 std::vector<int> withheld_kfd_nodes(const Host& host);

@@ -2,7 +2,7 @@
 
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
-#include "loader/search.hpp"
+#include "loader/process_image.hpp"
 #include "rocm_doctor/facts/opencl.hpp"
 #include "rocm_doctor/facts/targets.hpp"
 #include "rocm_doctor/path.hpp"
@@ -15,7 +15,6 @@ namespace {
 
 constexpr std::size_t max_icd_bytes = 4096;
 constexpr std::size_t max_icd_files = 64;
-constexpr std::size_t max_icd_libraries = 1024;
 
 // As ocl-icd reads its two variables.
 std::vector<std::string> icd_files(const Host& host, const Environment& environment)
@@ -36,53 +35,35 @@ std::vector<std::string> icd_files(const Host& host, const Environment& environm
   return files;
 }
 
-struct IcdNeed {
-  std::string name;
-  SearchPaths paths;
-  bool is_optional = false;
-};
-
-void add_needs_of(const FoundLibrary& found, const IcdNeed& asked, LibrarySearch& search,
-                  std::vector<IcdNeed>& needs)
-{
-  const ElfLinking& linking = found.object->linking;
-  const std::string origin = parent_of(found.path);
-  SearchPaths paths{.library_path = asked.paths.library_path};
-  if (linking.runpath) {
-    paths.runpath = search.expand_list(*linking.runpath, origin);
-  } else {
-    paths.rpath = linking.rpath ? search.expand_list(*linking.rpath, origin) : std::vector<std::string>{};
-    paths.rpath.insert(paths.rpath.end(), asked.paths.rpath.begin(), asked.paths.rpath.end());
-  }
-  const auto add = [&](const std::string& name, bool is_optional) {
-    if (std::ranges::count(needs, name, &IcdNeed::name) == 0) {
-      needs.push_back({name, paths, is_optional || asked.is_optional});
-    }
-  };
-  for (const std::string& name : linking.needs) {
-    add(name, false);
-  }
-  // ROCm's implementation opens its compiler late, and that is what brings LLVM.
-  if (file_name(found.path).starts_with("libamdocl")) {
-    add("libamd_comgr.so.3", true);
-    add("libamd_comgr.so.2", true);
-  }
-}
-
 void follow_libraries(LibrarySearch& search, OpenClDriver& driver)
 {
-  std::vector<IcdNeed> needs = {{driver.named_library, {.library_path = search.library_path("/usr/bin")}}};
+  const Lookup lookup = search.find(driver.named_library);
+  if (!lookup.found) {
+    driver.loads = lookup.unseen ? std::nullopt : std::optional(false);
+    driver.missing_library = driver.named_library;
+    return;
+  }
+  ProcessImage image(search);
+  image.start_with_library(lookup.found->path);
   driver.loads = true;
-  for (std::size_t at = 0; at < std::min(needs.size(), max_icd_libraries); ++at) {
-    const IcdNeed need = needs[at];
-    const Lookup lookup = search.find(need.name, need.paths);
-    if (lookup.found) {
-      driver.llvm = need.name.starts_with("libLLVM") ? need.name : driver.llvm;
-      add_needs_of(*lookup.found, need, search, needs);
-    } else if (!need.is_optional) {
-      driver.loads = lookup.unseen ? std::nullopt : std::optional(false);
+  for (const UnresolvedName& need : image.unresolved()) {
+    if (need.needed_by) {
+      driver.loads = need.lookup.unseen ? std::nullopt : std::optional(false);
       driver.missing_library = need.name;
       return;
+    }
+  }
+  // ROCm's implementation opens its compiler late, and that is what brings LLVM.
+  const auto own = std::ranges::find(image.members(), lookup.found->object, &Member::object);
+  if (driver.amd && own != image.members().end()) {
+    const int caller = static_cast<int>(own - image.members().begin());
+    for (const char* name : {"libamd_comgr.so.2", "libamd_comgr.so.3"}) {
+      image.open(name, Visibility::local, Binding::lazy, caller);
+    }
+  }
+  for (const Member& member : image.members()) {
+    if (file_name(member.path).starts_with("libLLVM")) {
+      driver.llvm = file_name(member.path);
     }
   }
 }

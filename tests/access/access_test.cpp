@@ -1,4 +1,5 @@
 #include "access/node_facts.hpp"
+#include "checks/access/nodes.hpp"
 #include "rocm_doctor/facts/device_opens.hpp"
 #include "rocm_doctor/facts/gpu_views.hpp"
 #include "support/catch.hpp"
@@ -88,6 +89,18 @@ TEST_CASE("a group that was joined after the login needs only a new login")
   CHECK(fires(report, "access.relogin-needed"));
   CHECK(passes(report, "access.not-in-group"));
   CHECK_THAT(commands_of(finding_of(report, "access.relogin-needed")), Contains("newgrp render"));
+}
+
+TEST_CASE("a member by the word of a directory service is not told to join")
+{
+  std::vector<DeviceNode> nodes = {
+      {.path = "/dev/kfd", .access = NodeAccess::not_in_group, .gid = 7001},
+      {.path = "/dev/dri/renderD128", .access = NodeAccess::not_in_group, .gid = 7002}};
+  apply_name_service({.groups = {{7001, "hpc", true}, {7002, "staff", false}}}, nodes);
+
+  CHECK(nodes[0].access == NodeAccess::login_too_old);
+  CHECK(nodes[1].access == NodeAccess::not_in_group);
+  CHECK(nodes[1].group_name == "staff");
 }
 
 TEST_CASE("no group helps with a node that is for its owner alone")
