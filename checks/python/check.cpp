@@ -116,6 +116,25 @@ std::optional<std::string> add_environment(const Context& context, const Target&
   return std::nullopt;
 }
 
+void add_known_bugs(Facts& facts)
+{
+  static const Document known = knowledge("checks/python/bugs.toml");
+  for (const PythonPackage& package : facts.rows<PythonPackage>()) {
+    const auto is_its = [&](const std::string& pattern) { return matches_pattern(pattern, package.version); };
+    for (const Document& bug : known.at("bug").items()) {
+      if (bug.at("package").text() == package.name &&
+          std::ranges::any_of(bug.at("versions").texts(), is_its)) {
+        facts.add(PackageBug{.target = package.target,
+                             .package = package.name,
+                             .signature = bug.at("signature").text(),
+                             .fault = bug.at("fault").text(),
+                             .remedy = bug.at("remedy").text(),
+                             .source = bug.at("source").text()});
+      }
+    }
+  }
+}
+
 void add_wheel_advice(const Context& context, Facts& facts)
 {
   WheelLimits limits{.python = VersionNumber::parse(facts.only<PythonTarget>().version)};
@@ -150,6 +169,7 @@ Outcome collect_python(const Context& context, Facts& facts)
       }
     }
   }
+  add_known_bugs(facts);
   add_wheel_advice(context, facts);
   return gaps.empty() ? Outcome::done() : Outcome::partial(join(gaps, "; "));
 }
@@ -161,8 +181,8 @@ Check python_check()
   return {.name = "python",
           .about = "PyTorch and the packages that sit on it",
           .scope = Scope::software,
-          .tables = {table_of<PythonTarget>(), table_of<PythonPackage>(), table_of<BitsandbytesChoice>(),
-                     table_of<WheelAdvice>()},
+          .tables = {table_of<PythonTarget>(), table_of<PythonPackage>(), table_of<PackageBug>(),
+                     table_of<BitsandbytesChoice>(), table_of<WheelAdvice>()},
           .reads = {"gpus", "targets"},
           .collect = collect_python};
 }

@@ -65,7 +65,7 @@ Result<TargetPlan> plan_binary(const Context& context, const std::string& path)
     return plan;
   }
 
-  const std::vector<std::string> linked = linked_with(context, process.steps.front().path);
+  const std::vector<std::string> linked = linked_with(context, *links);
   std::vector<std::string> late = ggml_back_ends(context, real, linked);
   for (const std::string& driver : opencl_drivers(context, linked)) {
     late.push_back(driver);

@@ -10,6 +10,7 @@ struct Links {
   std::string path;
   std::optional<std::string> soname;
   std::vector<std::string> needed;
+  std::optional<std::string> interpreter;
   bool is_program = false;
 
   bool needs(const Links& library) const;
@@ -17,8 +18,8 @@ struct Links {
 
 Result<Links> read_links(const Host& host, const std::string& path);
 
-// The path of everything that loads with the file; for what the loader would not find, its name.
-std::vector<std::string> linked_with(const Context& context, const std::string& path);
+// The path of the file and all that loads with it; for what the loader would not find, its name.
+std::vector<std::string> linked_with(const Context& context, const Links& file);
 
 // By its file name alone.
 bool is_rocm_library(std::string_view path);

@@ -83,6 +83,13 @@ Result<TargetPlan> plan_subject(const Context& context, const SubjectProgram& pr
   }
   TargetPlan plan = foreseen.value_or(TargetPlan{.target = {.path = program.path}});
   plan.target.kind = context.options.unit ? TargetKind::service : TargetKind::process;
+  if (context.options.unit && !context.subject.identity) {
+    plan.gaps.emplace_back(
+        "the service's user or a group of it is not in /etc/passwd or /etc/group; try --pid");
+  }
+  if (context.options.unit && !context.subject.environment_seen) {
+    plan.gaps.emplace_back("an EnvironmentFile of the service cannot be read; try sudo");
+  }
   if (!maps_rocm) {
     return plan;
   }

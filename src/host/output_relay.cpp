@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <climits>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
@@ -53,8 +54,15 @@ Result<OutputRelay> OutputRelay::in_front_of(int stream)
 // on its output, and means the keyboard.
 void OutputRelay::follow_terminal()
 {
-  if (winsize size{}; is_terminal_ && ::ioctl(stream_, TIOCGWINSZ, &size) == 0) {
+  winsize size{};
+  winsize former{};
+  if (is_terminal_ && ::ioctl(stream_, TIOCGWINSZ, &size) == 0 &&
+      ::ioctl(own_end(), TIOCGWINSZ, &former) == 0 && std::memcmp(&size, &former, sizeof size) != 0) {
     ::ioctl(own_end(), TIOCSWINSZ, &size);
+    // The command got the real terminal's signal at once, and may have asked too early.
+    if (!command_end_) {
+      ::kill(0, SIGWINCH);
+    }
   }
   termios wanted{};
   termios real{};

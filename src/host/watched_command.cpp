@@ -81,7 +81,11 @@ void WatchedCommand::take_over_signals()
   passing.sa_sigaction = pass_signal_on;
   passing.sa_flags = SA_SIGINFO | SA_RESTART;
   for (const int number : passed_signals) {
-    ::sigaction(number, &passing, &saved_actions_.emplace_back(SavedAction{.number = number}).action);
+    struct sigaction& former = saved_actions_.emplace_back(SavedAction{.number = number}).action;
+    // Under nohup, what is ignored stays so.
+    if (::sigaction(number, nullptr, &former) == 0 && former.sa_handler != SIG_IGN) {
+      ::sigaction(number, &passing, nullptr);
+    }
   }
   struct sigaction waking{};
   waking.sa_handler = [](int /*number*/) {};

@@ -53,11 +53,33 @@ struct PythonPackage {
   void describe(Columns& column)
   {
     column("target", target, "Its index in `targets`");
-    column("name", name, "In lower case, with hyphens");
+    column("name", name, "In lower case, with hyphens", Privacy::published);
     column("version", version, "With its local part, such as `2.8.0+rocm6.4`");
     column("flavour", flavour, "The kind of device that it was built for");
     column("built_for", built_for, "The major and minor release of ROCm or CUDA that it was built with");
     column("needs_torch", needs_torch, "The one version of PyTorch that it asks for");
+  }
+};
+
+struct PackageBug {
+  static constexpr std::string_view table = "package_bugs";
+  static constexpr std::string_view about = "The known faults of the installed packages' versions.";
+
+  int target = 0;
+  std::string package;
+  std::string signature;
+  std::string fault;
+  std::string remedy;
+  std::string source;
+
+  void describe(Columns& column)
+  {
+    column("target", target, "Its index in `targets`");
+    column("package", package, "Its name in `python_packages`", Privacy::published);
+    column("signature", signature, "The log signature that shows the fault", Privacy::published);
+    column("fault", fault, "What the package does wrong");
+    column("remedy", remedy, "What to do about it");
+    column("source", source, "Where it was reported");
   }
 };
 

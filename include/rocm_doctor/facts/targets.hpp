@@ -44,7 +44,8 @@ struct Target {
     column("role", role, "How the doctor came by it");
     column("path", path, "Where it is");
     column("label", label, "What it holds, such as `PyTorch 2.1.2, ROCm 5.6`");
-    column("application", application, "`ollama`, `llama.cpp` or `julia`, where it is one of them");
+    column("application", application, "`ollama`, `llama.cpp` or `julia`, where it is one of them",
+           Privacy::published);
     column("python", python, "The Python interpreter that runs it, with links unresolved");
     column("uses_rocm", uses_rocm, "Whether it links or opens a ROCm library, be that there or not");
   }
