@@ -6,11 +6,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # For all our code. Designated initializers leave members out on purpose. GCC 12 reports overlaps and
-# uninitialised optionals that are not there (GCC bugs 105329 and 80635).
+# uninitialised optionals that are not there (GCC bugs 105329 and 80635). Clang 22 objects to what
+# libstdc++ 12's own stable_sort calls.
 add_library(rocm_doctor_warnings INTERFACE)
 target_compile_options(rocm_doctor_warnings INTERFACE
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers
   -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   $<$<BOOL:${ROCM_DOCTOR_WERROR}>:-Werror>
   $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-Wno-restrict -Wno-maybe-uninitialized>)
 
