@@ -65,6 +65,7 @@ private:
     if (entry.entry != Entry::mapped) {
       image.open(entry.path, entry.entry == Entry::open_global ? Visibility::global : Visibility::local);
     } else if (image.search().find(entry.path).found) {
+      open_late_libraries(image);
       image.open(entry.path, Visibility::global, Binding::lazy);
     }
   }
@@ -73,8 +74,9 @@ private:
   void open_late_libraries(ProcessImage& image)
   {
     for (int index = 0; index < static_cast<int>(image.members().size()); ++index) {
-      if (const std::optional<std::string>& name =
-              identifier_.identify(*image.members()[index].object).opens) {
+      const Member& member = image.members()[index];
+      const std::optional<std::string>& name = identifier_.identify(*member.object).opens;
+      if (name && std::ranges::count(member.dependencies, *name, &Dependency::name) == 0) {
         image.open(*name, Visibility::local, Binding::lazy, index);
       }
     }

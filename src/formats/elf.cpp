@@ -137,20 +137,11 @@ Result<void> ElfFile::read_dynamic_entries(std::uint64_t offset, std::uint64_t s
 
 Result<void> ElfFile::read_dynamic_names()
 {
-  if (!linking_.is_dynamic) {
-    return {};
-  }
-  const Result<ElfSection> strings = locate(dynamic_value(DT_STRTAB).value_or(UINT64_MAX));
-  if (!strings) {
-    return fail(strings.error());
-  }
   for (const auto [tag, value] : dynamic_) {
     if (tag != DT_NEEDED && tag != DT_SONAME && tag != DT_RPATH && tag != DT_RUNPATH) {
       continue;
     }
-    Result<std::string> text = value < strings->size
-                                   ? read_text(strings->offset + value, strings->size - value)
-                                   : damaged("has a name outside its string table");
+    Result<std::string> text = read_dynamic_text(value);
     if (!text) {
       return fail(text.error());
     }
@@ -163,6 +154,14 @@ Result<void> ElfFile::read_dynamic_names()
     }
   }
   return {};
+}
+
+Result<std::string> ElfFile::read_dynamic_text(std::uint64_t offset) const
+{
+  return locate(dynamic_value(DT_STRTAB).value_or(UINT64_MAX)).and_then([&](const ElfSection& strings) {
+    return offset < strings.size ? read_text(strings.offset + offset, strings.size - offset)
+                                 : damaged("has a name outside its string table");
+  });
 }
 
 // Most names are short, and the table around them may be many megabytes.

@@ -56,6 +56,8 @@ public:
 
   // The value of an entry of the dynamic section, such as DT_SYMTAB.
   std::optional<std::uint64_t> dynamic_value(std::int64_t tag) const;
+  // The string at that offset of DT_STRTAB.
+  Result<std::string> read_dynamic_text(std::uint64_t offset) const;
   // Where an address of the loaded image lies in the file, and how many bytes follow it in its segment.
   Result<ElfSection> locate(std::uint64_t address) const;
   Result<std::string> read_at_address(std::uint64_t address, std::uint64_t count) const;

@@ -1,42 +1,12 @@
-// DT_GNU_HASH: u32 buckets, u32 first hashed symbol, u32 Bloom words, u32 Bloom shift; u64 Bloom filter[];
-//              u32 first symbol of each bucket[]; u32 hash of each hashed symbol[], odd where a bucket ends.
-// DT_HASH:     u32 buckets, u32 symbols; u32 first symbol of each bucket[]; u32 next symbol[].
-
 #include "formats/elf_symbols.hpp"
 
 #include "formats/byte_reader.hpp"
+#include "formats/elf_tables.hpp"
 
 #include <algorithm>
-#include <libelf.h>
 
 namespace rocm_doctor {
 namespace {
-
-constexpr std::uint64_t max_version_table_bytes = 64U << 10U;
-constexpr std::uint16_t hidden_version = 0x8000;
-constexpr std::uint16_t version_index_mask = 0x7FFF;
-
-// Zero past the end. Lookups are the loader's inner loop, and need no more than this of a ByteReader.
-template <class Record>
-Record record_at(const std::string& table, std::size_t index)
-{
-  Record record{};
-  if (index < table.size() / sizeof record) {
-    std::memcpy(&record, table.data() + index * sizeof record, sizeof record);
-  }
-  return record;
-}
-
-struct GnuHashHeader {
-  std::uint32_t buckets;
-  std::uint32_t first_hashed;
-  std::uint32_t bloom_words;
-  std::uint32_t bloom_shift;
-
-  // In 32-bit words from the table's start.
-  std::size_t buckets_at() const { return 4 + 2 * std::size_t{bloom_words}; }
-  std::size_t hashes_at() const { return buckets_at() + buckets; }
-};
 
 // For a table whose length the dynamic section does not give.
 Result<std::string> read_up_to(const ElfFile& elf, std::uint64_t address, std::uint64_t limit)
@@ -97,11 +67,6 @@ Result<std::string> read_sysv_table(const ElfFile& elf, std::uint64_t address, s
   });
 }
 
-std::uint32_t gnu_hash_of(std::string_view terminated)
-{
-  return static_cast<std::uint32_t>(elf_gnu_hash(terminated.data())); // NOLINT(*-stringview-data-usage)
-}
-
 } // namespace
 
 Result<ElfSymbols> ElfSymbols::read(const ElfFile& elf)
@@ -114,7 +79,7 @@ Result<ElfSymbols> ElfSymbols::read(const ElfFile& elf)
       .and_then([&] { return symbols.read_defined_versions(elf); })
       .and_then([&] { return symbols.read_needed_versions(elf); })
       .map([&] {
-        symbols.list_imports();
+        symbols.list_imports(elf);
         return std::move(symbols);
       });
 }
@@ -136,18 +101,24 @@ Result<void> ElfSymbols::read_tables(const ElfFile& elf)
     const std::optional<std::uint64_t> address = elf.dynamic_value(tag);
     return address ? keep(elf.read_at_address(*address, size)) : std::string();
   };
-  strings_ = std::make_unique<const std::string>(table(DT_STRTAB, elf.dynamic_value(DT_STRSZ).value_or(0)));
-  symbols_ = table(DT_SYMTAB, *count * sizeof(Elf64_Sym));
+  count_ = *count;
   version_indexes_ = table(DT_VERSYM, *count * sizeof(Elf64_Versym));
   if (const std::optional<std::uint64_t> gnu = elf.dynamic_value(DT_GNU_HASH)) {
     gnu_table_ = keep(read_gnu_table(elf, *gnu, *count));
   } else if (const std::optional<std::uint64_t> sysv = elf.dynamic_value(DT_HASH)) {
     sysv_table_ = keep(read_sysv_table(elf, *sysv, *count));
   }
+  // In a library, though not in a program, the symbols that are not hashed are all the imports.
+  const std::size_t unhashed =
+      std::min<std::size_t>(record_at<GnuHashHeader>(gnu_table_, 0).first_hashed, count_);
+  const std::uint64_t name_bytes = elf.dynamic_value(DT_STRSZ).value_or(0);
+  by_hash_alone_ = name_bytes > max_compared_name_bytes && unhashed > 1 && !elf.linking().interpreter;
+  strings_.push_back(by_hash_alone_ ? "" : table(DT_STRTAB, name_bytes));
+  symbols_ = table(DT_SYMTAB, (by_hash_alone_ ? unhashed : count_) * sizeof(Elf64_Sym));
   return all;
 }
 
-void ElfSymbols::list_imports()
+void ElfSymbols::list_imports(const ElfFile& elf)
 {
   for (std::uint32_t index = 1; index < symbols_.size() / sizeof(Elf64_Sym); ++index) {
     const auto symbol = record_at<Elf64_Sym>(symbols_, index);
@@ -156,7 +127,7 @@ void ElfSymbols::list_imports()
     }
     const std::size_t slot = record_at<Elf64_Versym>(version_indexes_, index) & version_index_mask;
     const VersionSlot version = slot < versions_.size() ? versions_[slot] : VersionSlot{};
-    const std::string_view name = text_at(symbol.st_name);
+    const std::string_view name = keep_text(elf, symbol.st_name);
     imports_.push_back({name, version.name, version.file, gnu_hash_of(name), index});
   }
 }
@@ -180,7 +151,7 @@ Result<void> ElfSymbols::read_defined_versions(const ElfFile& elf)
           next = reader.u32();
           reader.seek(start + names);
           if (!is_base) {
-            name_version(index, {.name = defined_versions_.emplace_back(text_at(reader.u32()))});
+            name_version(index, {.name = defined_versions_.emplace_back(keep_text(elf, reader.u32()))});
           }
         }
         return reader.ok() ? Result<void>() : elf.damaged("has damaged version definitions");
@@ -193,20 +164,21 @@ Result<void> ElfSymbols::read_needed_versions(const ElfFile& elf)
   if (!address) {
     return {};
   }
-  return read_up_to(elf, *address, max_version_table_bytes)
+  const std::uint64_t files = std::min<std::uint64_t>(elf.dynamic_value(DT_VERNEEDNUM).value_or(0), 0x8000);
+  return read_up_to(elf, *address, 4096 + 1024 * files)
       .and_then([&](const std::string& table) -> Result<void> {
         ByteReader reader(table);
         const auto goes_on = [&] { return reader.ok() && needed_versions_.size() <= version_index_mask; };
         for (std::uint64_t start = 0, next_file = 1; next_file != 0 && goes_on(); start += next_file) {
           reader.seek(start + offsetof(Elf64_Verneed, vn_file));
-          const std::string_view file = text_at(reader.u32());
+          const std::string_view file = keep_text(elf, reader.u32());
           std::uint64_t entry = start + reader.u32();
           next_file = reader.u32();
           for (std::uint64_t next = 1; next != 0 && goes_on(); entry += next) {
             reader.seek(entry + offsetof(Elf64_Vernaux, vna_flags));
             const bool weak = (reader.u16() & VER_FLG_WEAK) != 0;
             const std::uint16_t index = reader.u16();
-            const std::string_view version = text_at(reader.u32());
+            const std::string_view version = keep_text(elf, reader.u32());
             next = reader.u32();
             needed_versions_.push_back({file, version, weak});
             name_version(index, {version, file});
@@ -223,78 +195,14 @@ void ElfSymbols::name_version(std::uint16_t index, VersionSlot slot)
   versions_[index] = slot;
 }
 
+std::string_view ElfSymbols::keep_text(const ElfFile& elf, std::uint64_t offset)
+{
+  return by_hash_alone_ ? strings_.emplace_back(elf.read_dynamic_text(offset).value_or("")) : text_at(offset);
+}
+
 std::string_view ElfSymbols::text_at(std::uint64_t offset) const
 {
-  return offset < strings_->size() ? strings_->c_str() + offset : "";
-}
-
-bool ElfSymbols::defines(const std::string& name, std::string_view version) const
-{
-  return defines(ElfImport{.name = name, .version = version, .hash = gnu_hash_of(name)});
-}
-
-bool ElfSymbols::defines(const ElfImport& wanted) const
-{
-  return gnu_table_.empty() ? sysv_table_has(wanted) : gnu_table_has(wanted);
-}
-
-bool ElfSymbols::gnu_table_has(const ElfImport& wanted) const
-{
-  const auto header = record_at<GnuHashHeader>(gnu_table_, 0);
-  const auto bloom =
-      record_at<std::uint64_t>(gnu_table_, 2 + ((wanted.hash / 64) & (header.bloom_words - 1)));
-  const std::uint32_t second_hash = wanted.hash >> (header.bloom_shift % 32);
-  if (((bloom >> (wanted.hash % 64)) & (bloom >> (second_hash % 64)) & 1U) == 0 || header.buckets == 0) {
-    return false;
-  }
-  std::size_t index =
-      record_at<std::uint32_t>(gnu_table_, header.buckets_at() + wanted.hash % header.buckets);
-  for (; index != 0 && index >= header.first_hashed && index < symbols_.size() / sizeof(Elf64_Sym); ++index) {
-    const auto hash = record_at<std::uint32_t>(gnu_table_, header.hashes_at() + index - header.first_hashed);
-    if ((hash | 1U) == (wanted.hash | 1U) && satisfies(index, wanted)) {
-      return true;
-    }
-    if (hash % 2 != 0) {
-      break;
-    }
-  }
-  return false;
-}
-
-bool ElfSymbols::sysv_table_has(const ElfImport& wanted) const
-{
-  const std::size_t buckets = record_at<std::uint32_t>(sysv_table_, 0);
-  if (buckets == 0) {
-    return false;
-  }
-  const std::size_t hash = elf_hash(wanted.name.data()); // NOLINT(*-stringview-data-usage)
-  std::size_t index = record_at<std::uint32_t>(sysv_table_, 2 + hash % buckets);
-  for (std::size_t steps = symbols_.size() / sizeof(Elf64_Sym); index != 0 && steps > 0; --steps) {
-    if (satisfies(index, wanted)) {
-      return true;
-    }
-    index = record_at<std::uint32_t>(sysv_table_, 2 + buckets + index);
-  }
-  return false;
-}
-
-// A definition without a version serves any import. An import without one takes the default version
-// or the oldest, but no other hidden one.
-bool ElfSymbols::satisfies(std::size_t index, const ElfImport& wanted) const
-{
-  const auto symbol = record_at<Elf64_Sym>(symbols_, index);
-  if (symbol.st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbol.st_info) == STB_LOCAL ||
-      text_at(symbol.st_name) != wanted.name) {
-    return false;
-  }
-  const auto marked = record_at<Elf64_Versym>(version_indexes_, index);
-  const std::size_t slot = marked & version_index_mask;
-  const bool hidden = (marked & hidden_version) != 0;
-  if (wanted.version.empty()) {
-    return !hidden || slot <= 2;
-  }
-  const std::string_view version = slot < versions_.size() ? versions_[slot].name : "";
-  return version.empty() ? !hidden : version == wanted.version;
+  return offset < strings_.front().size() ? strings_.front().c_str() + offset : "";
 }
 
 Result<std::vector<SymbolUse>> read_symbol_uses(const ElfFile& elf)

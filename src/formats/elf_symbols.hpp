@@ -4,8 +4,14 @@
 //
 // A versioned import names a version, and the file that must define that version. The symbol itself
 // may then come from any object in scope. Definitions are found through the file's own hash table.
+//
+// A large library such as LLVM has megabytes of exported names. Those are not read: its exports are told
+// by their 31-bit hashes alone. So a missing symbol has about one chance in 40,000 to go unnoticed for
+// each 50,000 exports, and a present one is never called missing.
 
 #include "formats/elf.hpp"
+
+#include <list>
 
 namespace rocm_doctor {
 
@@ -26,6 +32,8 @@ struct ElfVersionNeed {
 
 class ElfSymbols {
 public:
+  static constexpr std::uint64_t max_compared_name_bytes = 256U << 10U;
+
   // A file without a symbol table gives an empty one.
   static Result<ElfSymbols> read(const ElfFile& elf);
 
@@ -39,7 +47,12 @@ public:
   bool defines(const ElfImport& wanted) const;
   bool defines(const std::string& name, std::string_view version = "") const;
 
+  ElfSymbols(ElfSymbols&&) = default;
+  ElfSymbols& operator=(ElfSymbols&&) = default;
+
 private:
+  ElfSymbols() = default;
+
   struct VersionSlot {
     std::string_view name;
     std::string_view file;
@@ -48,15 +61,18 @@ private:
   Result<void> read_tables(const ElfFile& elf);
   Result<void> read_defined_versions(const ElfFile& elf);
   Result<void> read_needed_versions(const ElfFile& elf);
-  void list_imports();
+  void list_imports(const ElfFile& elf);
   void name_version(std::uint16_t index, VersionSlot slot);
+  std::string_view keep_text(const ElfFile& elf, std::uint64_t offset);
   std::string_view text_at(std::uint64_t offset) const;
   bool gnu_table_has(const ElfImport& wanted) const;
   bool sysv_table_has(const ElfImport& wanted) const;
   bool satisfies(std::size_t index, const ElfImport& wanted) const;
 
-  std::unique_ptr<const std::string> strings_; // views of it survive a move
-  std::string symbols_;
+  bool by_hash_alone_ = false;
+  std::size_t count_ = 0;
+  std::list<std::string> strings_; // the whole table, or the names in use; views of them survive a move
+  std::string symbols_;            // all of them, or the imports
   std::string version_indexes_;
   std::string gnu_table_;
   std::string sysv_table_;

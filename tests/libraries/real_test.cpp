@@ -54,6 +54,20 @@ TEST_CASE("Debian 13's mix of four releases is healthy")
   CHECK(real_release_of(report, "hsa-runtime64") == "6.1");
 }
 
+TEST_CASE("Debian's ggml back end is healthy as a plug-in")
+{
+  const std::optional<std::string> root = debian_root("sid", "libggml0-backend-hip");
+  if (!root) {
+    return;
+  }
+  const std::vector<std::string> found =
+      required(Host::rooted(*root)).glob(debian_folder + "ggml/*/libggml-hip.so");
+  const CommandResult check =
+      run_doctor({"check", "--root", *root, "--only", "libraries", "--fail-on", "warning", found.at(0)});
+  CAPTURE(check.out);
+  CHECK(check.status == 0);
+}
+
 TEST_CASE("conda-forge's HIP is healthy on its own libraries")
 {
   const std::optional<std::string> prefix = conda_prefix("hip-runtime-amd", "6.3.3");

@@ -78,6 +78,22 @@ TEST_CASE("symbols bind by name and version, with or without a section table")
   CHECK(!symbols.defines("a"));
 }
 
+TEST_CASE("a library with very many names binds alike")
+{
+  ElfStub stub = sample_stub;
+  for (std::size_t index = 0; index * 1000 < ElfSymbols::max_compared_name_bytes; ++index) {
+    stub.exports.push_back(std::string(1000, 'x') + std::to_string(index));
+  }
+  const Tree tree;
+  const ElfSymbols symbols = required(open_bytes(tree, elf_bytes(stub)).and_then(ElfSymbols::read));
+
+  CHECK(symbols.imports().at(2).name == "b");
+  CHECK(symbols.imports().at(2).version == "B_2");
+  CHECK(symbols.defines("new", "V_2"));
+  CHECK(!symbols.defines("new", "V_1"));
+  CHECK(!symbols.defines("newer"));
+}
+
 TEST_CASE("every truncation of an ELF file is malformed")
 {
   const Tree tree;

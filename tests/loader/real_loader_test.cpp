@@ -6,6 +6,7 @@
 #include "rocm_doctor/text.hpp"
 #include "support/catch.hpp"
 #include "support/command.hpp"
+#include "support/real_packages.hpp"
 #include "support/system_libraries.hpp"
 
 #include <algorithm>
@@ -14,6 +15,13 @@
 
 namespace rocm_doctor {
 namespace {
+
+std::string build_opener(const Tree& tree)
+{
+  std::string opener = tree.outside("/libopener.so");
+  output_of({"cc", "-shared", "-fPIC", "-o", opener, source_file("tests/loader/data/opener.c"), "-ldl"});
+  return opener;
+}
 
 class RandomProcess {
 public:
@@ -185,8 +193,7 @@ private:
 TEST_CASE("load sets equal the real ld.so's on random library trees")
 {
   const Tree tools;
-  const std::string opener = tools.outside("/libopener.so");
-  output_of({"cc", "-shared", "-fPIC", "-o", opener, source_file("tests/loader/data/opener.c"), "-ldl"});
+  const std::string opener = build_opener(tools);
 
   constexpr unsigned trees = 300;
   unsigned loaded = 0;
@@ -204,6 +211,42 @@ TEST_CASE("load sets equal the real ld.so's on random library trees")
   // Both outcomes must be common, or the comparison says little.
   CHECK(loaded > trees / 4);
   CHECK(loaded < trees * 3 / 4);
+}
+
+TEST_CASE("each real glibc refuses an executable stack just when the doctor says so")
+{
+  const auto [suite, package] = GENERATE(table<std::string, std::string>(
+      {{"bookworm", "libhsa-runtime64-1"}, {"trixie", "librocblas0"}, {"sid", "librocblas4"}}));
+  const std::optional<std::string> root = debian_root(suite, package);
+  if (!root) {
+    return;
+  }
+  const std::string folder = *root + (suite == "bookworm" ? "" : "/usr") + "/lib/x86_64-linux-gnu";
+  const Tree tree;
+  const std::string opener = build_opener(tree);
+  const std::string library = tree.write("/libstack.so", elf_bytes({.executable_stack = true}));
+  const Host host = Host::live();
+  for (const std::string setting : {"nothing", "program", "tunable"}) {
+    const std::string interpreter = folder + "/ld-linux-x86-64.so.2";
+    const ElfStub stub{.needs = {{opener}},
+                       .rpath = folder,
+                       .interpreter = interpreter,
+                       .executable_stack = setting == "program"};
+    const std::string program = tree.write("/" + setting, elf_bytes(stub), 0755);
+    const std::string tunables = setting == "tunable" ? "glibc.rtld.execstack=2" : "";
+    Subject subject;
+    subject.environment.set("GLIBC_TUNABLES", tunables);
+    ObjectStore store(host);
+    LibrarySearch search(store, subject, interpreter);
+    ProcessImage image(search);
+    image.start(program);
+    image.open(library, Visibility::local);
+
+    const CommandResult real =
+        run_command({"env", "-i", "GLIBC_TUNABLES=" + tunables, "OPENS=" + library, program});
+    CAPTURE(suite, setting, real.err);
+    CHECK(refused_for_their_stack(image).empty() == (real.status == 0));
+  }
 }
 
 } // namespace rocm_doctor
