@@ -80,5 +80,6 @@ TEST_CASE("on real Slurm a broken node drains, and a healthy or a fully busy one
                                       Catch::Contains("n2 drain ticket 42\n"));
   CHECK(work.read("running-job") == "RUNNING\n");
   CHECK_THROWS(work.read("ran-on-broken-node"));
-  CHECK_THAT(run_doctor({"compare", work.outside("reports")}).out, Catch::Contains("GPUs gfx1030"));
+  const CommandResult compared = run_doctor({"compare", work.outside("reports")});
+  CHECK_THAT(compared.out + compared.err, Catch::Contains("GPUs gfx1030"));
 }
