@@ -33,8 +33,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         fleets = [write_fleet(Path(scratch, str(nodes)), report, nodes) for nodes in (1_000, 10_000)]
         small, large = measure(*(Job([DOCTOR, "compare", str(one)], statuses=(1,)) for one in fleets), runs=3)
-    goals = [ratio_goal("10,000 reports", large, "1,000 reports", small, 12), memory_goal("10,000 reports", large, 500)]
-    return 0 if all(goals) else 1
+    in_time = ratio_goal("10,000 reports", large, "1,000 reports", small, 12)
+    return 0 if memory_goal("10,000 reports", large, 500) and in_time else 1
 
 
 if __name__ == "__main__":

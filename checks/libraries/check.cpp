@@ -130,7 +130,7 @@ Outcome collect_libraries(const Context& context, Facts& facts)
     }
   }
   if (facts.coverage<EntryPoint>() == Coverage::unfilled) {
-    return Outcome::skipped("the targets are not known");
+    return Outcome::not_applicable("the targets are not known");
   }
   return Outcome::done();
 }

@@ -1,3 +1,4 @@
+#include "checks/checks.hpp"
 #include "report/broken_machine.hpp"
 #include "rocm_doctor/text.hpp"
 #include "support/catch.hpp"
@@ -97,6 +98,15 @@ TEST_CASE("policy flags decide the exit status")
   const CommandResult ignored = check_machine(broken, {"--ignore", "override.malformed"});
   CHECK(ignored.status == 0);
   CHECK_THAT(ignored.out, Catch::Contains("ignored[override.malformed]"));
+}
+
+TEST_CASE("leaving out any one check keeps a healthy machine healthy")
+{
+  const Machine machine = healthy_machine();
+  for (const Check& check : all_checks()) {
+    CAPTURE(check.name);
+    CHECK(check_machine(machine, {"--skip", check.name}).status == 0);
+  }
 }
 
 TEST_CASE("a deadline that passes is no pass")

@@ -41,7 +41,8 @@ until_true settled
 nodes >at-start
 
 mkdir reports
-srun --nodelist=n1,n3 --ntasks-per-node=1 --output=reports/%N.json ./doctor --json --level quick
+# These nodes share a host name, which is what %N gives.
+srun --nodelist=n1,n3 --ntasks-per-node=1 --output=reports/%N-%n.json ./doctor --json --level quick
 
 scontrol update NodeName=n2 Reason="ticket 42"
 SLURMD_NODENAME=n2 ./health-check || true
