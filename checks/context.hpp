@@ -7,7 +7,11 @@
 #include "rocm_doctor/facts/options.hpp"
 #include "rocm_doctor/finding.hpp"
 
+#include <memory>
+
 namespace rocm_doctor {
+
+struct ScannedLog;
 
 // What a check may look at, beside the facts of the checks before it. A check that throws BadInput (a
 // named target that is not there) ends the run with status 2.
@@ -18,6 +22,8 @@ struct Context {
   Deadline deadline;
   // Under `run`: the end of what the command wrote. It stands in for `--log`.
   std::optional<std::string> output;
+  // What is known of either. Null without a log.
+  std::shared_ptr<const ScannedLog> log;
 
   // For probes: what the rules found in the static facts.
   std::vector<Finding> findings;

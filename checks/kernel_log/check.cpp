@@ -2,6 +2,7 @@
 #include "checks/context.hpp"
 #include "checks/kernel_log/scanner.hpp"
 #include "host/kernel_messages.hpp"
+#include "logs/scanned_log.hpp"
 #include "rocm_doctor/facts/system.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -80,16 +81,6 @@ void read_log_files(const Context& context, const System& system, KernelLog& log
   }
 }
 
-// A program's own output is no kernel log, so the file counts only if it has a kernel's lines.
-void read_given_log(const Context& context, KernelLog& log)
-{
-  const Result<File> file = Host::live().open(*context.options.log);
-  const auto scanner = file ? scan_bytes(*file, "", context.deadline) : std::nullopt;
-  if (scanner && (scanner->boot() || !scanner->messages().empty())) {
-    log.add(*scanner);
-  }
-}
-
 // Any PCI device can fail to get a BAR or to wake. A card that has left the bus has no vendor file.
 bool is_about_amd(const Host& host, const KernelMessage& message)
 {
@@ -112,8 +103,8 @@ Outcome collect_kernel_log(const Context& context, Facts& facts)
   if (!log.is_whole) {
     read_log_files(context, system, log);
   }
-  if (context.options.log) {
-    read_given_log(context, log);
+  if (const auto scanner = context.log ? scan_kernel_lines(context.log->kernel_lines) : std::nullopt) {
+    log.add(*scanner);
   }
   if (!log.was_read) {
     return Outcome::not_applicable("it cannot be read; `sudo dmesg > dmesg.txt`, then add `--log dmesg.txt`");
@@ -126,7 +117,7 @@ Outcome collect_kernel_log(const Context& context, Facts& facts)
       facts.add(message);
     }
   }
-  return log.is_whole ? Outcome::done() : Outcome::partial_but_excused("the start of this boot is not in it");
+  return kernel_log_outcome(log.is_whole);
 }
 
 } // namespace

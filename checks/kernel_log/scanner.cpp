@@ -143,6 +143,21 @@ void KernelLogScanner::count(KernelMessage message)
   }
 }
 
+std::optional<KernelLogScanner> scan_kernel_lines(const std::vector<std::string>& lines)
+{
+  KernelLogScanner scanner;
+  for (const std::string& line : lines) {
+    scanner.add_line(line);
+  }
+  return scanner.boot() || !scanner.messages().empty() ? std::optional(scanner) : std::nullopt;
+}
+
+Outcome kernel_log_outcome(bool has_start_of_boot)
+{
+  return has_start_of_boot ? Outcome::done()
+                           : Outcome::partial_but_excused("the start of this boot is not in it");
+}
+
 void merge_kernel_messages(std::vector<KernelMessage>& known, const std::vector<KernelMessage>& more)
 {
   for (const KernelMessage& message : more) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rocm_doctor/check.hpp"
 #include "rocm_doctor/facts/kernel_messages.hpp"
 
 namespace rocm_doctor {
@@ -30,6 +31,11 @@ private:
   KernelMessage trace_; // the line that opened the stack trace which is being read
   int trace_lines_left_ = 0;
 };
+
+// For the given log. A program's own output is no kernel log, so without a kernel's lines it gives nothing.
+std::optional<KernelLogScanner> scan_kernel_lines(const std::vector<std::string>& lines);
+
+Outcome kernel_log_outcome(bool has_start_of_boot);
 
 // Adds what another copy of the log shows. The copies overlap, so counts are not summed.
 void merge_kernel_messages(std::vector<KernelMessage>& known, const std::vector<KernelMessage>& more);

@@ -1,8 +1,22 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
-#include "rocm_doctor/facts/log_matches.hpp"
+#include "logs/scanned_log.hpp"
 
 namespace rocm_doctor {
+namespace {
+
+Outcome collect_log(const Context& context, Facts& facts)
+{
+  if (!context.log) {
+    return Outcome::done();
+  }
+  for (const LogMatch& match : context.log->matches) {
+    facts.add(match);
+  }
+  return context.log->outcome();
+}
+
+} // namespace
 
 Check log_check()
 {
@@ -10,7 +24,7 @@ Check log_check()
           .about = "The failing program's output",
           .scope = Scope::software,
           .tables = {table_of<LogMatch>()},
-          .collect = [](const Context& /*context*/, Facts& /*facts*/) { return Outcome::done(); }};
+          .collect = collect_log};
 }
 
 } // namespace rocm_doctor

@@ -2,6 +2,7 @@
 #include "cli/saved.hpp"
 #include "cli/settings.hpp"
 #include "diagnosis/catalog.hpp"
+#include "diagnosis/given_log.hpp"
 #include "rules/judge.hpp"
 
 namespace rocm_doctor {
@@ -33,6 +34,9 @@ int replay(const Arguments& arguments)
                    ": this holds no facts of a machine; it is an answer of `explain`");
   }
   apply_policy(saved.facts, request, arguments);
+  if (const std::optional<std::string>& log = request.options.log) {
+    replace_log(saved, read_log(*log, rules, Deadline::in_milliseconds(request.timeout_milliseconds)));
+  }
   return deliver(judge(std::move(saved.facts), std::move(saved.checks), rules), rules, plan);
 }
 

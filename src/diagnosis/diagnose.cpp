@@ -2,6 +2,7 @@
 
 #include "checks/checks.hpp"
 #include "diagnosis/examination.hpp"
+#include "diagnosis/given_log.hpp"
 #include "diagnosis/plugins.hpp"
 #include "probe/supervisor.hpp"
 #include "rocm_doctor/facts/fix_trials.hpp"
@@ -102,8 +103,9 @@ std::vector<FixTrial> try_fixes(const Report& report, const Context& context, Re
 
 } // namespace
 
-Report diagnose(const Context& context, const Request& request, const RuleSet& rules)
+Report diagnose(Context context, const Request& request, const RuleSet& rules)
 {
+  context = with_scanned_log(std::move(context), rules);
   const std::int64_t start = now_milliseconds();
   Report report = examine_and_judge(context, request, rules);
   // What a running process has mapped does not change with its environment.

@@ -7,6 +7,6 @@ namespace rocm_doctor {
 
 // One whole run: the static checks, the probes if they are safe, and trials of the fixes that only
 // change the environment. It ends by the context's deadline. Throws BadInput for a target that is not there.
-Report diagnose(const Context& context, const Request& request, const RuleSet& rules);
+Report diagnose(Context context, const Request& request, const RuleSet& rules);
 
 } // namespace rocm_doctor

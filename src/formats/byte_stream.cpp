@@ -9,22 +9,6 @@
 
 namespace rocm_doctor {
 
-class Decompressor {
-public:
-  struct Step {
-    std::size_t produced = 0;
-    bool finished = false;
-  };
-
-  Decompressor() = default;
-  Decompressor(const Decompressor&) = delete;
-  Decompressor& operator=(const Decompressor&) = delete;
-  virtual ~Decompressor() = default;
-
-  // Takes what it uses from the front of the input.
-  virtual Result<Step> step(std::string_view& input, char* output, std::size_t room) = 0;
-};
-
 namespace {
 
 constexpr std::size_t small_read_bytes = 4096;
@@ -96,19 +80,22 @@ private:
 
 } // namespace
 
+std::unique_ptr<Decompressor> make_decompressor(Compression compression)
+{
+  if (compression == Compression::zlib) {
+    return std::make_unique<ZlibDecompressor>();
+  }
+  return compression == Compression::zstd ? std::make_unique<ZstdDecompressor>() : nullptr;
+}
+
 ByteStream::ByteStream(const ByteSource& source, Compression compression)
     : ByteStream(source, compression, {.size = source.size()})
 {
 }
 
 ByteStream::ByteStream(const ByteSource& source, Compression compression, ByteRange range)
-    : source_(source), range_(range)
+    : source_(source), range_(range), decompressor_(make_decompressor(compression))
 {
-  if (compression == Compression::zlib) {
-    decompressor_ = std::make_unique<ZlibDecompressor>();
-  } else if (compression == Compression::zstd) {
-    decompressor_ = std::make_unique<ZstdDecompressor>();
-  }
 }
 
 ByteStream::~ByteStream() = default;

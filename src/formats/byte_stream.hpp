@@ -14,7 +14,25 @@ struct ByteRange {
   std::uint64_t size = 0;
 };
 
-class Decompressor;
+// Decompresses one frame, in pieces.
+class Decompressor {
+public:
+  struct Step {
+    std::size_t produced = 0;
+    bool finished = false;
+  };
+
+  Decompressor() = default;
+  Decompressor(const Decompressor&) = delete;
+  Decompressor& operator=(const Decompressor&) = delete;
+  virtual ~Decompressor() = default;
+
+  // Takes what it uses from the front of the input.
+  virtual Result<Step> step(std::string_view& input, char* output, std::size_t room) = 0;
+};
+
+// Null for `none`.
+std::unique_ptr<Decompressor> make_decompressor(Compression compression);
 
 // Reads a part of a source from front to back, and decompresses only as much as is asked for. It
 // borrows the source. A compressed stream ends with its first frame; one that is damaged or ends early

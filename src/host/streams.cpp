@@ -2,6 +2,7 @@
 
 #include "host/host.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <fcntl.h>
@@ -68,6 +69,24 @@ Result<std::string> read_input(const std::string& path, std::size_t limit)
 {
   return open_input(path).and_then(
       [&](const Descriptor& input) { return read_to_end(input.get(), limit, path); });
+}
+
+Result<std::size_t> read_some(const Descriptor& input, char* buffer, std::size_t room, Deadline deadline)
+{
+  while (!deadline.has_passed()) {
+    pollfd readable{.fd = input.get(), .events = POLLIN};
+    if (::poll(&readable, 1, static_cast<int>(std::min<std::int64_t>(deadline.milliseconds_left(), 1000))) <=
+        0) {
+      continue;
+    }
+    if (const ssize_t count = ::read(input.get(), buffer, room); count >= 0) {
+      return count;
+    }
+    if (errno != EINTR && errno != EAGAIN) {
+      return fail_with_errno(errno, "");
+    }
+  }
+  return fail(Cause::timed_out, "did not end in time");
 }
 
 Result<void> write_standard_output(std::string_view bytes)

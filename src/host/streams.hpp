@@ -4,6 +4,7 @@
 // lie outside any examined root, and may be pipes.
 
 #include "host/file.hpp"
+#include "rocm_doctor/deadline.hpp"
 
 #include <optional>
 
@@ -16,6 +17,8 @@ void prepare_streams();
 // "-" is the standard input.
 Result<Descriptor> open_input(const std::string& path);
 Result<std::string> read_input(const std::string& path, std::size_t limit);
+// Waits until there is something to read, and returns how much it read: nothing only at the end.
+Result<std::size_t> read_some(const Descriptor& input, char* buffer, std::size_t room, Deadline deadline);
 
 Result<void> write_standard_output(std::string_view bytes);
 // A failure here has nowhere to be told.

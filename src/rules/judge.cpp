@@ -3,6 +3,7 @@
 #include "rocm_doctor/facts/options.hpp"
 #include "rocm_doctor/text.hpp"
 #include "rules/fixes.hpp"
+#include "rules/log_causes.hpp"
 #include "rules/overview.hpp"
 #include "rules/ranking.hpp"
 
@@ -56,6 +57,7 @@ public:
           report.not_checked.push_back(rule.id);
         }
       }
+      join_with_log(candidates_, facts_.rows<LogMatch>(), rules_);
     }
     report.findings = rank(std::move(candidates_));
     report.overview = overview_of(report.findings, rules_, facts_, database_);
@@ -108,26 +110,17 @@ private:
     return coverage == Coverage::complete || !result->rows.empty();
   }
 
-  bool log_shows_symptom(const Rule& rule) const
-  {
-    const Table* matches = facts_.find("log_matches");
-    return matches != nullptr && std::ranges::any_of(matches->rows, [&](const Row& row) {
-             return contains(rule.symptoms, row[*matches->column_index("signature")].text());
-           });
-  }
-
   Candidate candidate_for(const Rule& rule, const Row& row)
   {
-    Candidate candidate{.rule = &rule, .accounts_for_log = log_shows_symptom(rule)};
+    Candidate candidate{.rule = &rule};
     Finding& finding = candidate.finding;
     for (std::size_t index = 0; index < row.size(); ++index) {
       finding.evidence.push_back({rule.columns[index], row[index]});
     }
     const Bindings bindings = bindings_for(finding.evidence, facts_, rules_);
-    const Severity stated =
-        enum_named<Severity>(finding.evidence_for("severity").text()).value_or(rule.severity);
     finding.id = rule.id;
-    finding.severity = candidate.accounts_for_log ? Severity::error : stated;
+    finding.severity = enum_named<Severity>(finding.evidence_for("severity").text()).value_or(rule.severity);
+    candidate.accounts_for_log = finding.evidence_for("accounts_for_log").integer() != 0;
     finding.title = fill_text(rule.title, bindings);
     finding.why = fill_text(rule.why, bindings);
     finding.brief = rule.brief.empty() ? finding.title : fill_text(rule.brief, bindings);
@@ -135,7 +128,8 @@ private:
     finding.unsafe_to_probe = rule.unsafe_to_probe;
     finding.stands_alone = rule.stands_alone;
     std::erase_if(finding.evidence, [](const Evidence& one) {
-      return one.name.starts_with('_') || one.name == "severity" || one.value.is_null();
+      return one.name.starts_with('_') || one.name == "severity" || one.name == "accounts_for_log" ||
+             one.value.is_null();
     });
     for (const IgnoredRule& ignored : facts_.rows<IgnoredRule>()) {
       if (matches_pattern(ignored.id, rule.id)) {

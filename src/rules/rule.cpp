@@ -109,7 +109,7 @@ Table read_table(const Document& entry)
 
 void read_entries(RuleSet& into, const Document& file, const RuleOrigin& origin)
 {
-  file.allow_only({"layer", "rule", "snippet", "line", "table"});
+  file.allow_only({"layer", "rule", "snippet", "line", "signature", "table"});
   for (const Document& entry : file["rule"].items()) {
     try {
       into.rules.push_back(read_rule(entry, file, origin));
@@ -117,6 +117,11 @@ void read_entries(RuleSet& into, const Document& file, const RuleOrigin& origin)
       const bool has_id = entry.is_map() && entry["id"].is_text();
       throw BadInput(fmt::format("rule {}: {}", has_id ? entry["id"].text() : "without an id", error.what()));
     }
+  }
+  for (const Document& entry : file["signature"].items()) {
+    Signature& signature = into.signatures.emplace_back(read_signature(entry));
+    signature.file = origin.file;
+    signature.built_in = !origin.check.empty();
   }
   for (const Document& entry : file["table"].members()) {
     into.tables.push_back(read_table(entry));

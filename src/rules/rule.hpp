@@ -4,6 +4,7 @@
 
 #include "rocm_doctor/document.hpp"
 #include "rocm_doctor/finding.hpp"
+#include "rules/signature.hpp"
 
 namespace rocm_doctor {
 
@@ -90,6 +91,7 @@ struct RuleSet {
   std::vector<Rule> rules;
   std::vector<Snippet> snippets;
   std::vector<LineRule> lines;
+  std::vector<Signature> signatures;
   std::vector<Table> tables;        // declared for plug-ins to fill
   std::vector<std::string> refused; // why a plug-in's rule file was left out
 

@@ -20,6 +20,56 @@ void validate_ids(const std::vector<std::string>& ids, const RuleSet& rules)
   }
 }
 
+void validate_signature_ids(const std::vector<std::string>& ids, const RuleSet& rules)
+{
+  for (const std::string& id : ids) {
+    if (find_signature(rules.signatures, id) == nullptr) {
+      throw BadInput(fmt::format("there is no signature {}", id));
+    }
+  }
+}
+
+void inherit_causes(Signature& signature, const RuleSet& rules)
+{
+  std::vector<std::string> visited = {signature.id};
+  for (std::string like = signature.like; !like.empty();) {
+    validate_signature_ids({like}, rules);
+    if (contains(visited, like)) {
+      throw BadInput("`like` leads in a circle");
+    }
+    visited.push_back(like);
+    const Signature& other = *find_signature(rules.signatures, like);
+    for (const PossibleCause& cause : other.causes) {
+      if (std::ranges::count(signature.causes, cause.rule, &PossibleCause::rule) == 0) {
+        signature.causes.push_back(cause);
+      }
+    }
+    like = other.like;
+  }
+}
+
+void validate_signature(Signature& signature, const RuleSet& rules)
+{
+  if (const Signature* first = find_signature(rules.signatures, signature.id); first != &signature) {
+    throw BadInput("that id is taken, in " + first->file);
+  }
+  // A test does this for the built-in ones, so that a run without a log need not.
+  if (!signature.built_in) {
+    std::ranges::for_each(signature.patterns, check_pattern);
+    for (const PossibleCause& cause : signature.causes) {
+      if (rules.find(cause.rule) == nullptr) {
+        throw BadInput(fmt::format("there is no rule {}", cause.rule));
+      }
+    }
+    validate_ids(signature.favours, rules);
+    validate_ids(signature.rules_out, rules);
+  }
+  validate_signature_ids(signature.only_with, rules);
+  validate_signature_ids(signature.not_with, rules);
+  validate_signature_ids(signature.sure_with, rules);
+  inherit_causes(signature, rules);
+}
+
 void validate_tables(const Rule& rule, const Facts& schema)
 {
   for (const std::string& table : rule.optional_tables) {
@@ -65,6 +115,7 @@ void validate_rule(Rule& rule, const RuleSet& rules, const Facts& schema, Databa
   rule.columns = std::move(shape.columns);
   validate_tables(rule, schema);
   validate_ids(rule.explains, rules);
+  validate_signature_ids(rule.symptoms, rules);
 
   std::vector<Evidence> row;
   for (const std::string& column : rule.columns) {
@@ -95,6 +146,13 @@ void validate(RuleSet& rules, const Facts& schema)
       }
     } catch (const BadInput& error) {
       throw BadInput(fmt::format("{}: rule {}: {}", rule.origin.file, rule.id, error.what()));
+    }
+  }
+  for (Signature& signature : rules.signatures) {
+    try {
+      validate_signature(signature, rules);
+    } catch (const BadInput& error) {
+      throw BadInput(fmt::format("{}: signature {}: {}", signature.file, signature.id, error.what()));
     }
   }
   for (const LineRule& line : rules.lines) {

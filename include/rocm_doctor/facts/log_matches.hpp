@@ -30,6 +30,8 @@ struct LogMatch {
   std::string text;
   std::optional<std::string> subject;
   std::string meaning;
+  bool kernel = false;
+  bool program_can_cause = false;
 
   void describe(Columns& column)
   {
@@ -39,7 +41,10 @@ struct LogMatch {
     column("line", line, "Where it first stands, from 1");
     column("text", text, "That line, without colours, and shortened");
     column("subject", subject, "What the line names, such as a library or a gfx target");
-    column("meaning", meaning, "In plain words");
+    column("meaning", meaning, "In plain words", Privacy::published);
+    column("kernel", kernel, "Whether the kernel wrote it");
+    column("program_can_cause", program_can_cause,
+           "Whether a program's own fault can give it on a sound stack");
   }
 };
 

@@ -1,0 +1,21 @@
+#pragma once
+
+// The log that the user gives. It is read once, before the checks, since a pipe cannot be read again.
+
+#include "checks/context.hpp"
+#include "logs/scanned_log.hpp"
+#include "rocm_doctor/report.hpp"
+#include "rules/rule.hpp"
+
+namespace rocm_doctor {
+
+// Returns by the deadline, even from a file system that hangs. Throws BadInput if the log cannot be read.
+ScannedLog read_log(const std::string& path, const RuleSet& rules, Deadline deadline);
+
+// With `log` filled from --log, or else from the output that `run` saw. It leaves the checks half the time.
+Context with_scanned_log(Context context, const RuleSet& rules);
+
+// Puts a log in the place of the one that a saved report was made with, ready to be judged again.
+void replace_log(Report& saved, const ScannedLog& log);
+
+} // namespace rocm_doctor

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace rocm_doctor {
+
+// Turns a log, as it was saved, back into what the program wrote: UTF-16 becomes UTF-8, colour codes and
+// zero bytes go, and the backslash escapes of JSON, Python and Markdown are undone. An escaped line end
+// becomes a carriage return, so that line numbers stay those of the file.
+//
+// The result does not depend on how the bytes are cut into pieces.
+class PlainText {
+public:
+  void add(std::string_view bytes, std::string& text);
+  // Gives up what was held back in case it continued.
+  void finish(std::string& text);
+
+private:
+  enum class Encoding { undecided, bytes, utf16_little, utf16_big };
+
+  void decide_encoding();
+  void decode_utf16();
+
+  Encoding encoding_ = Encoding::undecided;
+  std::string undecoded_;
+  std::string escaped_;
+};
+
+} // namespace rocm_doctor

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "report/screen.hpp"
+#include "rocm_doctor/report.hpp"
+
+namespace rocm_doctor {
+
+// The screen of `explain LOG`: the lines that tell, then the report's findings as possible causes.
+void show_log_answer(Screen& screen, const Report& report);
+
+} // namespace rocm_doctor

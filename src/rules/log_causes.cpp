@@ -1,0 +1,141 @@
+#include "rules/log_causes.hpp"
+
+#include "rocm_doctor/text.hpp"
+#include "rules/manual.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+// Each line weighs this much of the one ranked before it. Being under a half, all later lines together
+// weigh less than the first error.
+constexpr double later_line_weight = 0.45;
+// Enough to bring the last of a long list to its front.
+constexpr double favoured_weight = 16;
+
+struct WeighedCause {
+  const Rule* rule = nullptr;
+  double weight = 0;
+  const LogMatch* first_shown_by = nullptr;
+};
+
+// A line shares its weight among its causes as 1, 1/2, 1/3 and so on. So a line with one cause says
+// more about it than a line with ten says about its first, and a cause that several lines share rises.
+void share_weight(std::vector<WeighedCause>& weighed, const LogMatch& match, double weight,
+                  const std::vector<const Rule*>& causes)
+{
+  double shares = 0;
+  for (std::size_t place = 1; place <= causes.size(); ++place) {
+    shares += 1.0 / static_cast<double>(place);
+  }
+  double place = 0;
+  for (const Rule* rule : causes) {
+    auto known = std::ranges::find(weighed, rule, &WeighedCause::rule);
+    if (known == weighed.end()) {
+      known = weighed.insert(known, {.rule = rule, .first_shown_by = &match});
+    }
+    known->weight += weight / shares / ++place;
+  }
+}
+
+Finding possible_cause(const WeighedCause& cause)
+{
+  const LogMatch& match = *cause.first_shown_by;
+  Finding finding = outline_of(*cause.rule);
+  finding.severity = match.kind == LineKind::caution ? Severity::note : finding.severity;
+  finding.evidence = {{"line", Value(match.line)}, {"signature", Value(match.signature)}};
+  if (finding.test.empty()) {
+    finding.test = "Run `rocm-doctor --log FILE` where the program runs: it looks for this.";
+  }
+  return finding;
+}
+
+bool shows_failure(const LogMatch& match)
+{
+  return match.kind == LineKind::failure || (match.kind == LineKind::follow_on && match.rank == 1);
+}
+
+void mark_causes(std::vector<Candidate>& candidates, const std::vector<PossibleCause>& causes)
+{
+  std::vector<Candidate*> able;
+  Severity worst = Severity::note;
+  for (Candidate& candidate : candidates) {
+    const auto cause = std::ranges::find(causes, candidate.finding.id, &PossibleCause::rule);
+    if (cause != causes.end() && cause->rule != program_suspected &&
+        (cause->shows_harm || candidate.finding.severity == Severity::error)) {
+      able.push_back(&candidate);
+      worst = cause->shows_harm ? std::min(worst, candidate.finding.severity) : worst;
+    }
+  }
+  for (Candidate* candidate : able) {
+    candidate->accounts_for_log = candidate->accounts_for_log || candidate->finding.severity <= worst;
+  }
+}
+
+} // namespace
+
+std::vector<PossibleCause> causes_of(const Signature& signature, const RuleSet& rules)
+{
+  std::vector<PossibleCause> causes;
+  for (const Rule& rule : rules.rules) {
+    if (contains(rule.symptoms, signature.id)) {
+      causes.push_back({.rule = rule.id});
+    }
+  }
+  for (const PossibleCause& cause : signature.causes) {
+    // The signature's own word on a rule stands.
+    std::erase_if(causes, [&](const PossibleCause& one) { return one.rule == cause.rule; });
+    causes.push_back(cause);
+  }
+  return causes;
+}
+
+std::vector<Finding> possible_causes(const std::vector<LogMatch>& matches, const RuleSet& rules)
+{
+  std::vector<std::string> favoured;
+  std::vector<std::string> ruled_out;
+  for (const LogMatch& match : matches) {
+    const Signature& signature = *find_signature(rules.signatures, match.signature);
+    favoured.insert(favoured.end(), signature.favours.begin(), signature.favours.end());
+    ruled_out.insert(ruled_out.end(), signature.rules_out.begin(), signature.rules_out.end());
+  }
+  std::vector<WeighedCause> weighed;
+  double weight = 1;
+  for (const LogMatch& match : matches) {
+    std::vector<const Rule*> causes;
+    for (const PossibleCause& cause : causes_of(*find_signature(rules.signatures, match.signature), rules)) {
+      if (const Rule* rule = rules.find(cause.rule); rule != nullptr && !matches_any(ruled_out, cause.rule)) {
+        causes.push_back(rule);
+      }
+    }
+    share_weight(weighed, match, weight, causes);
+    weight *= later_line_weight;
+  }
+  for (WeighedCause& cause : weighed) {
+    const bool is_favoured =
+        cause.first_shown_by->kind != LineKind::caution && matches_any(favoured, cause.rule->id);
+    cause.weight *= is_favoured ? favoured_weight : 1;
+  }
+  std::ranges::stable_sort(weighed, std::greater{}, &WeighedCause::weight);
+  std::vector<Finding> findings(weighed.size());
+  std::ranges::transform(weighed, findings.begin(), possible_cause);
+  return findings;
+}
+
+void join_with_log(std::vector<Candidate>& candidates, const std::vector<LogMatch>& matches,
+                   const RuleSet& rules)
+{
+  for (const LogMatch& match : matches) {
+    // A saved report may name a signature that these rules lack.
+    const Signature* signature = find_signature(rules.signatures, match.signature);
+    if (signature != nullptr && shows_failure(match)) {
+      mark_causes(candidates, causes_of(*signature, rules));
+    }
+  }
+  for (Candidate& candidate : candidates) {
+    candidate.finding.severity = candidate.accounts_for_log ? Severity::error : candidate.finding.severity;
+  }
+}
+
+} // namespace rocm_doctor
