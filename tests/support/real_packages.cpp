@@ -1,5 +1,6 @@
 #include "support/real_packages.hpp"
 
+#include "host/subject.hpp"
 #include "rocm_doctor/text.hpp"
 #include "support/catch.hpp"
 #include "support/command.hpp"
@@ -33,6 +34,15 @@ std::optional<std::string> debian_root(const std::string& suite, const std::stri
 std::optional<std::string> conda_prefix(const std::string& package, const std::string& version)
 {
   return real_package("conda-forge", package, version);
+}
+
+bool wants_large_packages()
+{
+  const bool wanted = Environment::of_this_process().get("ROCM_DOCTOR_ALL_PACKAGES") == "1";
+  if (!wanted) {
+    skip("set ROCM_DOCTOR_ALL_PACKAGES=1 for the largest packages");
+  }
+  return wanted;
 }
 
 } // namespace rocm_doctor
