@@ -1,5 +1,4 @@
-// Why a name does not resolve. The loader's own search has failed, so this one looks wherever ROCm is
-// commonly put.
+// Why a name does not resolve. The loader's own search has failed, so this one looks further.
 
 #include "checks/libraries/components.hpp"
 #include "checks/libraries/faults.hpp"
@@ -11,75 +10,35 @@
 namespace rocm_doctor {
 namespace {
 
-// What ldconfig would cache. Every distribution's ld.so.conf includes this one folder.
-std::vector<std::string> configured_folders(const Host& host)
-{
-  std::vector<std::string> files = host.glob("/etc/ld.so.conf.d/*.conf");
-  files.emplace_back("/etc/ld.so.conf");
-  std::vector<std::string> folders;
-  for (const std::string& file : files) {
-    for (const std::string& line : split_lines(host.read(file).value_or(""))) {
-      if (const std::string_view folder = trim(before(line, "#")); folder.starts_with('/')) {
-        add_once(folders, normal_path(folder));
-      }
-    }
-  }
-  return folders;
-}
-
-// The likeliest first.
-std::vector<std::string> likely_folders(const ExaminedProcess& process, std::optional<int> needed_by)
-{
-  const Host& host = process.host();
-  std::vector<std::string> patterns;
-  for (std::optional<int> index = needed_by; index; index = process.member(*index).needed_by) {
-    const std::string& origin = process.member(*index).origin;
-    patterns.insert(patterns.end(), {origin, origin + "/lib", parent_of(origin) + "/lib"});
-    if (contains(origin, "/site-packages/")) {
-      patterns.push_back(std::string(before(origin, "/site-packages/")) + "/site-packages/_rocm_sdk_*/lib");
-    }
-  }
-  const std::vector<std::string> configured = configured_folders(host);
-  patterns.insert(patterns.end(), configured.begin(), configured.end());
-  const Environment& environment = process.image.search().subject().environment;
-  for (const std::string& top :
-       {environment.get("ROCM_PATH").value_or("/opt/rocm"), std::string("/opt/rocm*")}) {
-    for (const char* below : {"/lib*", "/*/lib", "/lib/*/lib", "/core*/lib/*/lib"}) {
-      patterns.push_back(top + below);
-    }
-  }
-  patterns.insert(patterns.end(), {"/opt/amdgpu/lib64", "/opt/amdgpu/lib/*-gnu", "/usr/local/lib",
-                                   "/usr/local/lib64", "/usr/lib64"});
-
-  std::vector<std::string> folders;
-  for (const std::string& pattern : patterns) {
-    std::vector<std::string> matches = host.glob(pattern);
-    std::ranges::reverse(matches); // the newest release first
-    for (const std::string& folder : matches) {
-      add_once(folders, normal_path(folder));
-    }
-  }
-  LibrarySearch& search = process.image.search();
-  for (const auto& searched : {search.library_path("/"), search.interpreter().default_folders}) {
-    for (const std::string& folder : searched) {
-      add_once(folders, folder);
-    }
-  }
-  return folders;
-}
-
 struct NearMiss {
   Absence state = Absence::missing;
   std::string path;
   const Object* object = nullptr;
 };
 
+// With a runtime of another major loaded, finding the wanted one would only put two into the process.
+std::optional<NearMiss> loaded_in_its_place(const ExaminedProcess& process, const std::string& name)
+{
+  for (int index = 0; index < process.member_count(); ++index) {
+    const Member& member = process.member(index);
+    const std::string soname = member.object->linking.soname.value_or("");
+    if (process.identity(index).is_rocm && process.identity(index).stem == library_stem(name) &&
+        !major_of(soname).empty() && !major_of(name).empty() && major_of(soname) != major_of(name)) {
+      return NearMiss{Absence::wrong_major, member.path, member.object};
+    }
+  }
+  return std::nullopt;
+}
+
 NearMiss closest_file(const ExaminedProcess& process, const UnresolvedName& unresolved)
 {
   const std::string& name = unresolved.name;
+  if (const std::optional<NearMiss> loaded = loaded_in_its_place(process, name)) {
+    return *loaded;
+  }
   const std::string start = std::string(before(name, ".so")) + ".so.";
   NearMiss closest;
-  for (const std::string& folder : likely_folders(process, unresolved.needed_by)) {
+  for (const std::string& folder : likely_folders(process, unresolved)) {
     for (const FolderEntry& entry : process.host().list(folder).value_or(std::vector<FolderEntry>{})) {
       if (entry.name != name && (major_of(name).empty() || !entry.name.starts_with(start))) {
         continue;
@@ -103,15 +62,19 @@ NearMiss closest_file(const ExaminedProcess& process, const UnresolvedName& unre
   return closest;
 }
 
-// `beside` is a file that came the way in which the library should have come.
-std::optional<std::string> package_for(std::string_view name, std::string_view beside, Family family)
+bool has_amd_packages(const Host& host)
+{
+  return host.exists("/opt/rocm/.info/version");
+}
+
+std::optional<std::string> package_for(std::string_view name, bool from_amd, Family family)
 {
   const KnownLibrary* known = known_library(library_stem(name));
   if (major_of(name).empty()) {
     return std::nullopt;
   }
   std::string package;
-  if (known != nullptr && (family == Family::arch || (known->is_rocm && beside.starts_with("/opt/rocm")))) {
+  if (known != nullptr && (family == Family::arch || (known->is_rocm && from_amd))) {
     package = known->package;
   } else if (family == Family::fedora || family == Family::suse) {
     package = std::string(name) + "()(64bit)";
@@ -127,7 +90,7 @@ void blame_file(MissingLibrary& missing, const Error& error, const Host& host, F
   missing.found = error.path;
   missing.detail = error.detail;
   missing.supplier = supplier_of(host, error.path);
-  missing.package = package_for(file_name(missing.name), error.path, family);
+  missing.package = package_for(file_name(missing.name), error.path.starts_with("/opt/rocm"), family);
 }
 
 void add_near_miss(MissingLibrary& missing, const NearMiss& closest, const ExaminedProcess& process)
@@ -138,10 +101,6 @@ void add_near_miss(MissingLibrary& missing, const NearMiss& closest, const Exami
   missing.state = is_uncached ? Absence::uncached : closest.state;
   missing.found = closest.path;
   missing.found_release = process.identifier.identify(*closest.object).release;
-  if (closest.state == Absence::off_path) {
-    const std::string list = process.image.search().subject().environment.get("LD_LIBRARY_PATH").value_or("");
-    missing.library_path = list.empty() ? folder : list + ":" + folder;
-  }
 }
 
 } // namespace
@@ -159,10 +118,13 @@ std::optional<MissingLibrary> explain_absence(const ExaminedProcess& process,
   }
   const std::string beside = missing.needed_by.value_or(unresolved.name);
   missing.supplier = supplier_of(process.host(), beside);
-  missing.package = package_for(file_name(unresolved.name), beside, family);
+  const bool from_amd = beside.starts_with("/opt/rocm") ||
+                        (missing.supplier != Supplier::system && has_amd_packages(process.host()));
+  missing.package = package_for(file_name(unresolved.name), from_amd, family);
 
   // A wheel's libraries go by bare names, for which no file from elsewhere is meant.
-  const bool is_bundled = missing.supplier == Supplier::wheel && major_of(unresolved.name).empty();
+  const bool is_bundled = missing.supplier == Supplier::wheel && major_of(unresolved.name).empty() &&
+                          known_library(library_stem(unresolved.name)) != nullptr;
   const bool may_lie_elsewhere = !lookup.damaged && !is_bundled && !contains(unresolved.name, "/");
   const NearMiss closest = may_lie_elsewhere ? closest_file(process, unresolved) : NearMiss{};
   const auto is_broken = [&](const Error& error) {
@@ -177,6 +139,23 @@ std::optional<MissingLibrary> explain_absence(const ExaminedProcess& process,
     add_near_miss(missing, closest, process);
   }
   return missing;
+}
+
+void propose_library_path(const ExaminedProcess& process, std::vector<MissingLibrary>& absences)
+{
+  const std::string present =
+      process.image.search().subject().environment.get("LD_LIBRARY_PATH").value_or("");
+  std::vector<std::string> folders(present.empty() ? 0 : 1, present);
+  for (const MissingLibrary& missing : absences) {
+    if (missing.state == Absence::off_path) {
+      add_once(folders, parent_of(*missing.found));
+    }
+  }
+  for (MissingLibrary& missing : absences) {
+    if (missing.state == Absence::off_path) {
+      missing.library_path = join(folders, ":");
+    }
+  }
 }
 
 std::vector<MissingLibrary> find_unfit_members(const ExaminedProcess& process, Family family)

@@ -2,6 +2,7 @@
 #include "checks/context.hpp"
 #include "checks/libraries/components.hpp"
 #include "checks/libraries/recorder.hpp"
+#include "python/environment.hpp"
 #include "rocm_doctor/facts/targets.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -100,10 +101,21 @@ bool asks_for_rocm(const ExaminedProcess& process)
          std::ranges::any_of(process.image.unresolved(), names_rocm);
 }
 
+std::optional<std::string> smi_binding_of(const Context& context, const Target& target)
+{
+  if (!target.python) {
+    return std::nullopt;
+  }
+  const auto python = read_python_environment(context.host, context.subject.environment, *target.python);
+  const auto package = python ? find_module(context.host, *python, "amdsmi") : std::nullopt;
+  return package ? std::optional(*package + "/amdsmi_wrapper.py") : std::nullopt;
+}
+
 Outcome collect_libraries(const Context& context, Facts& facts)
 {
   ProcessLoader loader(context);
   LoadSetRecorder recorder(facts);
+  const std::vector<Target> targets = facts.rows<Target>();
   std::set<int> targets_with_rocm;
   std::map<int, std::vector<EntryPoint>> plans;
   for (const EntryPoint& entry : facts.rows<EntryPoint>()) {
@@ -115,7 +127,8 @@ Outcome collect_libraries(const Context& context, Facts& facts)
     }
     const ProcessImage image = loader.load(entries);
     const BindingFaults bindings = bind_symbols(image);
-    const ExaminedProcess process{image, bindings, loader.identifier()};
+    const ExaminedProcess process{image, bindings, loader.identifier(),
+                                  smi_binding_of(context, targets.at(entries[0].target))};
     recorder.record(process, {.process = number, .target = entries[0].target});
     if (asks_for_rocm(process)) {
       targets_with_rocm.insert(entries[0].target);
@@ -124,7 +137,7 @@ Outcome collect_libraries(const Context& context, Facts& facts)
   if (recorder.gap()) {
     return Outcome::partial(recorder.gap()->message());
   }
-  for (const Target& target : facts.rows<Target>()) {
+  for (const Target& target : targets) {
     if (target.role == TargetRole::named && !targets_with_rocm.contains(target.target)) {
       return Outcome::partial(target.path + " loads no ROCm library that the doctor can see");
     }

@@ -13,6 +13,7 @@ struct ExaminedProcess {
   const ProcessImage& image;
   const BindingFaults& bindings;
   LibraryIdentifier& identifier;
+  std::optional<std::string> smi_binding; // the amdsmi package's list of functions, if it is installed
 
   const Member& member(int index) const { return image.members()[index]; }
   int member_count() const { return static_cast<int>(image.members().size()); }
@@ -21,9 +22,16 @@ struct ExaminedProcess {
   const Host& host() const { return store().host(); }
 };
 
+// What ldconfig would cache.
+std::vector<std::string> configured_folders(const Host& host);
+// Where to look for a name that the loader does not find, the likeliest first.
+std::vector<std::string> likely_folders(const ExaminedProcess& process, const UnresolvedName& unresolved);
+
 // Nothing where the doctor cannot see a place that the loader would search.
 std::optional<MissingLibrary> explain_absence(const ExaminedProcess& process,
                                               const UnresolvedName& unresolved, Family family);
+// Gives those that are off the path one LD_LIBRARY_PATH, which finds them all.
+void propose_library_path(const ExaminedProcess& process, std::vector<MissingLibrary>& absences);
 // Members that are linked under another major version's name, or whose symbol tables are damaged.
 std::vector<MissingLibrary> find_unfit_members(const ExaminedProcess& process, Family family);
 

@@ -102,11 +102,48 @@ std::optional<std::string> newest_like(std::string_view version, const std::vect
   return newest;
 }
 
+void name_symbols(UnmetImport& row, std::vector<std::string> names)
+{
+  row.count = static_cast<int>(names.size());
+  std::ranges::sort(names);
+  names.resize(std::min(names.size(), max_listed_symbols));
+  row.names = join(names, ", ");
+}
+
+// The amdsmi package fetches every function through ctypes when it is imported, in lines of the form
+// `NAME = _libraries['libamd_smi.so'].NAME`. An indented one stands in a `try`.
+void add_unmet_binding(const ExaminedProcess& process, std::vector<UnmetImport>& rows)
+{
+  for (int index = 0; process.smi_binding && index < process.member_count(); ++index) {
+    const Member& library = process.member(index);
+    const Result<ElfSymbols>& symbols = process.store().symbols_of(*library.object);
+    if (library.needed_by || process.identity(index).stem != "amd_smi" || !symbols) {
+      continue;
+    }
+    std::vector<std::string> names;
+    for (const std::string& line : split_lines(process.host().read(*process.smi_binding).value_or(""))) {
+      const std::string name(trim(after(line, " = _libraries['libamd_smi.so'].")));
+      if (!name.empty() && line.starts_with(name) && !symbols->defines(name)) {
+        names.push_back(name);
+      }
+    }
+    if (!names.empty()) {
+      name_symbols(rows.emplace_back(UnmetImport{.library = *process.smi_binding,
+                                                 .lazy = true,
+                                                 .provider = library.path,
+                                                 .provider_release = process.identity(index).release,
+                                                 .supplier = supplier_of(process.host(), library.path)}),
+                   std::move(names));
+    }
+  }
+}
+
 } // namespace
 
 std::vector<UnmetImport> find_unmet_imports(const ExaminedProcess& process)
 {
   std::vector<UnmetImport> rows;
+  add_unmet_binding(process, rows);
   std::map<ImportLink, std::vector<std::string_view>> versions;
   for (const UnmetVersion& unmet : process.bindings.versions) {
     versions[{unmet.member, unmet.provider}].push_back(unmet.version);
@@ -124,11 +161,8 @@ std::vector<UnmetImport> find_unmet_imports(const ExaminedProcess& process)
     for (const UnboundSymbol& unbound : symbols) {
       names.emplace_back(unbound.symbol.name);
     }
-    std::ranges::sort(names);
-    names.resize(std::min(names.size(), max_listed_symbols));
     UnmetImport& row = rows.emplace_back(describe_link(process, link));
-    row.names = join(names, ", ");
-    row.count = static_cast<int>(symbols.size());
+    name_symbols(row, std::move(names));
     row.lazy = std::ranges::all_of(symbols, &UnboundSymbol::lazy);
   }
   return rows;

@@ -66,6 +66,7 @@ void LoadSetRecorder::add_if_new(const LoadSet& set, Fault fault, const std::str
 
 void LoadSetRecorder::record_absences(const ExaminedProcess& process, LoadSet& set)
 {
+  std::vector<MissingLibrary> absences;
   for (const UnresolvedName& unresolved : process.image.unresolved()) {
     // It was loaded, so its needs were met then; the file may have been replaced since.
     if (unresolved.needed_by && process.image.was_seen_mapped(process.member(*unresolved.needed_by)) &&
@@ -74,13 +75,16 @@ void LoadSetRecorder::record_absences(const ExaminedProcess& process, LoadSet& s
     }
     set.loads = false;
     if (std::optional<MissingLibrary> missing = explain_absence(process, unresolved, family_)) {
-      const bool is_damaged = missing->state == Absence::corrupt;
-      const std::string subject =
-          is_damaged ? process.host().real_path(*missing->found).value_or(*missing->found) : missing->name;
-      add_if_new(set, std::move(*missing), subject);
+      absences.push_back(std::move(*missing));
     } else {
       gap_ = unresolved.lookup.unseen;
     }
+  }
+  propose_library_path(process, absences);
+  for (const MissingLibrary& missing : absences) {
+    const bool is_damaged = missing.state == Absence::corrupt;
+    add_if_new(set, missing,
+               is_damaged ? process.host().real_path(*missing.found).value_or(*missing.found) : missing.name);
   }
   for (const MissingLibrary& unfit : find_unfit_members(process, family_)) {
     set.loads = set.loads && unfit.state == Absence::disguised;

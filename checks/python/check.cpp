@@ -1,10 +1,12 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
 #include "checks/python/wheels.hpp"
+#include "formats/elf.hpp"
 #include "python/bitsandbytes.hpp"
 #include "rocm_doctor/document.hpp"
 #include "rocm_doctor/facts/gpus.hpp"
 #include "rocm_doctor/facts/targets.hpp"
+#include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
 #include <algorithm>
@@ -38,6 +40,27 @@ Installer installer_of(const PythonEnvironment& python)
   return python.made_by_uv ? Installer::uv : Installer::pip;
 }
 
+// What a version without a local part does not tell. PyPI's builds link CUDA's runtime.
+std::optional<Flavour> flavour_by_needs(const Host& host, const PythonEnvironment& python,
+                                        const std::string& name)
+{
+  const Document& binaries = package_knowledge()["binaries"][name];
+  for (const SiteFolder& site : python.sites) {
+    for (const std::string& pattern : binaries.texts()) {
+      for (const std::string& path : host.glob(join_path(site.path, pattern))) {
+        const Result<ElfFile> elf = ElfFile::open(host, path);
+        const auto is_cuda = [](const std::string& need) {
+          return need.starts_with("libcudart") || need == "libc10_cuda.so" || need == "libtorch_cuda.so";
+        };
+        if (elf && std::ranges::any_of(elf->linking().needs, is_cuda)) {
+          return Flavour::cuda;
+        }
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 PythonPackage describe_package(const Host& host, const PythonEnvironment& python,
                                const Distribution& distribution)
 {
@@ -53,6 +76,8 @@ PythonPackage describe_package(const Host& host, const PythonEnvironment& python
   if (const std::optional<Build> build = build_named_by(package.version)) {
     package.flavour = build->flavour;
     package.built_for = build->release;
+  } else {
+    package.flavour = flavour_by_needs(host, python, package.name);
   }
   return package;
 }

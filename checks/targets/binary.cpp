@@ -74,7 +74,8 @@ Result<TargetPlan> plan_binary(const Context& context, const std::string& path)
   if (std::ranges::any_of(linked, [](const auto& one) { return file_name(one).starts_with("libggml"); })) {
     plan.target.application = "llama.cpp";
   } else if (!links_rocm && late.empty()) {
-    late = opened_by_name(context, real);
+    late = is_program ? frozen_pytorch(context.host, real) : late;
+    late = late.empty() ? opened_by_name(context, real) : late;
   }
   // What the loader does not find may be the very library that links ROCm.
   const bool is_resolved = std::ranges::all_of(linked, [](const auto& one) { return contains(one, "/"); });

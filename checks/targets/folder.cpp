@@ -125,6 +125,12 @@ std::optional<TargetPlan> plan_contents(const Context& context, const std::strin
   if (std::optional<TargetPlan> plan = plan_binaries(context, folder, contents.programs)) {
     return plan;
   }
+  // PyTorch's copies of ROCm find each other only when it loads them all.
+  const auto is_torch = [](const std::string& path) { return file_name(path) == "libtorch_hip.so"; };
+  if (const auto torch = std::ranges::find_if(contents.libraries, is_torch);
+      torch != contents.libraries.end()) {
+    return plan_binaries(context, folder, {*torch});
+  }
   for (const std::string& library : contents.libraries) {
     if (const auto install =
             is_rocm_library(library) ? install_at(context.host, parent_of(library)) : std::nullopt) {

@@ -60,6 +60,18 @@ Result<TargetPlan> plan_script(const Context& context, const std::string& script
   return plan_python(context, *interpreter);
 }
 
+// A tool of an install that loads no ROCm itself, such as hipcc, stands for the install.
+Result<TargetPlan> plan_named_file(const Context& context, const std::string& path)
+{
+  Result<TargetPlan> plan = plan_file(context, path);
+  const bool tells_nothing =
+      plan ? !plan->target.uses_rocm : (context.host.status(path).value_or(FileStatus{}).mode & 0111U) != 0;
+  if (const auto install = tells_nothing ? install_of_tool(context.host, path) : std::nullopt) {
+    return plan_install(context.host, *install);
+  }
+  return plan;
+}
+
 } // namespace
 
 Result<TargetPlan> plan_file(const Context& context, const std::string& path)
@@ -95,7 +107,7 @@ Result<TargetPlan> plan_named(const Context& context, const std::string& name)
   }
   if (!status && !contains(name, "/") && !host.link_status(given)) {
     const std::optional<std::string> command = find_command(host, context.subject, name);
-    return command ? plan_file(context, *command)
+    return command ? plan_named_file(context, *command)
                    : fail(Cause::absent, "no such file or folder, and no such command on PATH", name);
   }
   if (!status) {
@@ -111,7 +123,7 @@ Result<TargetPlan> plan_named(const Context& context, const std::string& name)
   if (steps_up) {
     path = join_path(host.real_path(parent_of(given)).value_or(parent_of(path)), file_name(given));
   }
-  return plan_file(context, path);
+  return plan_named_file(context, path);
 }
 
 } // namespace rocm_doctor

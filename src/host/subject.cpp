@@ -75,9 +75,12 @@ void step_back_from_sudo(const Host& host, Subject& subject)
 
 Subject subject_in_tree(const Host& host)
 {
-  return {.environment = Environment::parse(host.read("/proc/self/environ").value_or("")),
+  const Environment environment = Environment::parse(host.read("/proc/self/environ").value_or(""));
+  const std::string by_shell = environment.get("PWD").value_or("");
+  return {.environment = environment,
           .identity = Identity::parse(host.read("/proc/self/status").value_or("")),
-          .working_folder = host.read_link("/proc/self/cwd").value_or("/"),
+          .working_folder =
+              host.read_link("/proc/self/cwd").value_or(by_shell.starts_with('/') ? by_shell : "/"),
           .is_caller = false};
 }
 

@@ -1,5 +1,6 @@
 #include "loader/search.hpp"
 
+#include "host/permission.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -55,9 +56,43 @@ Lookup LibrarySearch::find(std::string_view name, const SearchPaths& paths)
   return lookup;
 }
 
+// The file, or the topmost folder above it, whose mode keeps the subject out. The doctor's own attempt
+// says nothing about another user, such as a service's.
+std::optional<std::string> LibrarySearch::closed_part_of(const std::string& path)
+{
+  const Host& host = store_->host();
+  // A process that has mapped its libraries may have given up its rights since.
+  if (!subject_->identity || (subject_->program && !subject_->program->mapped.empty())) {
+    return std::nullopt;
+  }
+  std::optional<std::string> closed;
+  std::vector<std::string> folders;
+  for (std::string part = host.real_path(path).value_or(path);
+       part.size() > 1 && !open_folders_.contains(part); part = parent_of(part)) {
+    const Result<FileStatus> status = host.status(part);
+    const bool is_folder = status && status->type == FileType::folder;
+    const std::uint32_t wanted = is_folder ? may_enter : may_read;
+    // A tree that an ordinary user unpacked has lost its owners.
+    if (status && (status->mode & wanted) == 0 && (host.is_live() || status->uid == 0) &&
+        !mode_allows(*subject_->identity, *status, access_control_list(host, part), wanted)) {
+      closed = part;
+    } else if (is_folder) {
+      folders.push_back(part);
+    }
+  }
+  if (!closed) {
+    open_folders_.insert(folders.begin(), folders.end());
+  }
+  return closed;
+}
+
 bool LibrarySearch::try_file(const std::string& path, Route route, Lookup& lookup)
 {
   const Result<const Object*>& object = store_->at(path);
+  if (const auto closed = object && !subject_->is_caller ? closed_part_of(path) : std::nullopt) {
+    lookup.passed_over.push_back({Cause::denied, "may not be read by this user", *closed});
+    return false;
+  }
   if (object && (*object)->linking.is_native) {
     if ((*object)->linking.type == ElfType::shared_object && (*object)->linking.is_dynamic) {
       lookup.found = FoundLibrary{path, route, *object};
@@ -83,8 +118,9 @@ bool LibrarySearch::try_file(const std::string& path, Route route, Lookup& looku
     }
   } else if (error.cause != Cause::denied || !subject_->is_caller || !host.is_live()) {
     lookup.unseen = error;
-  } else if (host.link_status(path)) {
-    lookup.passed_over.push_back({Cause::denied, "may not be read by this user", path});
+  } else if (route == Route::cache || host.link_status(path)) {
+    lookup.passed_over.push_back(
+        {Cause::denied, "may not be read by this user", closed_part_of(path).value_or(path)});
   }
   return false;
 }

@@ -14,6 +14,8 @@
 #include "loader/object_store.hpp"
 #include "rocm_doctor/facts/libraries.hpp"
 
+#include <set>
+
 namespace rocm_doctor {
 
 // The folders of steps 1 to 3, expanded.
@@ -72,6 +74,7 @@ private:
                    Lookup& lookup);
   bool try_cache(std::string_view name, bool with_default_folders, Lookup& lookup);
 
+  std::optional<std::string> closed_part_of(const std::string& path);
   const std::vector<std::string>& places_in(const std::string& folder);
   std::vector<std::string> hwcaps_subfolders();
   const Processor& processor();
@@ -83,6 +86,7 @@ private:
   std::optional<Result<std::string>> cache_bytes_;
   std::vector<LdCacheEntry> cache_;
   std::map<std::string, std::vector<std::string>> places_;
+  std::set<std::string> open_folders_;
 };
 
 // The path that dlopen(name) would find. For many names, keep a LibrarySearch.

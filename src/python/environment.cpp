@@ -77,6 +77,17 @@ private:
     return true;
   }
 
+  // setuptools' import hook for an editable install has a line `MAPPING... = {'name': '/folder/name', ...}`.
+  void add_mapped_packages(const std::string& finder)
+  {
+    const std::string source = host_.read(finder).value_or("");
+    for (const std::string& text : split(before(after(source, "\nMAPPING"), "\n"), '\'')) {
+      if (text.starts_with('/')) {
+        add_source_tree(parent_of(text));
+      }
+    }
+  }
+
   // Each line of a .pth file that is no comment and no import names a further folder.
   void add_site(const std::string& folder)
   {
@@ -84,6 +95,9 @@ private:
       return;
     }
     for (const FolderEntry& entry : host_.list(folder).value_or(std::vector<FolderEntry>{})) {
+      if (matches_pattern("__editable___*_finder.py", entry.name)) {
+        add_mapped_packages(join_path(folder, entry.name));
+      }
       if (!entry.name.ends_with(".pth") || entry.name.starts_with('.')) {
         continue;
       }

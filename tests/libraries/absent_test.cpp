@@ -5,6 +5,9 @@
 #include "support/diagnose.hpp"
 #include "support/rocm_install.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 namespace rocm_doctor {
 
 TEST_CASE_METHOD(SolverMachine, "a program on a whole install lacks nothing")
@@ -104,12 +107,58 @@ TEST_CASE_METHOD(SolverMachine, "a file that cannot be loaded is corrupt")
   CHECK(contains(commands_of(report.findings[0]), "--reinstall hsa-rocr"));
 }
 
-TEST_CASE("a library that the user may not read is not called missing")
+TEST_CASE_METHOD(SolverMachine, "what the judged user may not read is named, be it the file or a folder")
 {
-  Facts facts = empty_facts();
-  facts.add(
-      MissingLibrary{.name = "libx.so.1", .state = Absence::unreadable, .found = "/opt/rocm/lib/libx.so.1"});
-  CHECK(fires(judge_facts(facts), "lib.unreadable"));
+  if (::geteuid() != 0) {
+    return skip("only root can make files that belong to root");
+  }
+  const std::string closed = prefix + GENERATE_COPY("/lib/" + build["amdhip64"].file, std::string("/lib"));
+  REQUIRE(::chmod(machine.outside(closed).c_str(), 0700) == 0);
+  const Report report = diagnose_solver();
+  CHECK(fires(report, "lib.unreadable"));
+  CHECK(commands_of(report.findings.at(0)) == "sudo chmod -R a+rX " + closed + "\n");
+}
+
+TEST_CASE_METHOD(SolverMachine, "a private install is found through the variables that name it")
+{
+  const auto [variable, value, place] = GENERATE(table<std::string, std::string, std::string>({
+      {"PATH", "/home/ada/rocm/bin:/usr/bin", "/home/ada/rocm"},
+      {"CONDA_PREFIX", "/home/ada/conda", "/home/ada/conda"},
+      {"VIRTUAL_ENV", "/venv", "/venv/lib/python3.12/site-packages/_rocm_sdk_core"},
+      {"LANG", "C", "/nix/store/0a1b-clr-7.0.2"},
+  }));
+  write_rocm_prefix(machine, place, rocm_build("7.0.2"));
+  write_rocm_program(machine, solver, rocm_build("7.0.2"));
+  machine.set_env(variable, value);
+  CHECK(contains(commands_of(finding_of(diagnose_solver(), "lib.off-path")), "=" + place + "/lib\n"));
+}
+
+TEST_CASE_METHOD(SolverMachine, "one search path serves all that is off it")
+{
+  write_library(machine, prefix + "/lib/llvm/lib/libomp.so", {.soname = "libomp.so"});
+  write_library(machine, "/usr/local/lib64/libmesh.so.1", {.soname = "libmesh.so.1"});
+  write_program(machine, solver, {.needs = {build["amdhip64"].need(), {"libomp.so"}, {"libmesh.so.1"}}});
+  const Report report = diagnose_solver();
+  REQUIRE(report.findings.size() == 1);
+  CHECK(commands_of(report.findings[0]) ==
+        "export LD_LIBRARY_PATH=/opt/rocm/lib/llvm/lib:/usr/local/lib64\n");
+}
+
+TEST_CASE_METHOD(SolverMachine, "beside AMD's packages, a missing part is asked for by AMD's name")
+{
+  write_program(machine, solver, {.needs = {{"librocfft.so.0"}}});
+  CHECK(contains(commands_of(finding_of(diagnose_solver(), "lib.missing")), "install rocfft\n"));
+}
+
+TEST_CASE_METHOD(SolverMachine, "an install's linker must load, but not for a program that is built already")
+{
+  write_program(machine, prefix + "/lib/llvm/bin/ld.lld", {.needs = {{"libxml2.so.2"}}});
+  write_library(machine, "/usr/lib/x86_64-linux-gnu/libxml2.so.16", {.soname = "libxml2.so.16"});
+  CHECK(passes(diagnose_solver(), "lib.wrong-major"));
+  CHECK(contains(text_of(finding_of(diagnose_libraries(machine, ""), "lib.wrong-major")), "libxml2.so.2"));
+
+  write_library(machine, "/usr/lib/x86_64-linux-gnu/libxml2.so.2", {.soname = "libxml2.so.2"});
+  CHECK(passes(diagnose_libraries(machine, ""), "lib.wrong-major"));
 }
 
 TEST_CASE_METHOD(SolverMachine, "what a partial root does not show is unknown")

@@ -34,6 +34,8 @@ TEST_CASE("a venv's process is Python, PyTorch, and the extensions that link ROC
   write_library(machine, venv.site + "/choices/libkernels_a.so", {.needs = {hip}});
   write_library(machine, venv.site + "/choices/libkernels_b.so", {.needs = {{"libamdhip64.so.7"}}});
   write_library(machine, venv.site + "/stale/_C.cpython-310-x86_64-linux-gnu.so", {.needs = {hip}});
+  write_library(machine, venv.site + "/by_gpu/libkernels_gfx90a.so", {.needs = {hip}});
+  write_library(machine, venv.site + "/by_gpu/libkernels_gfx942.so", {.needs = {hip}});
   machine.write(venv.site + "/broken/_C.so", "not ELF");
   machine.link(venv.site + "/numpy/loop", "..");
 

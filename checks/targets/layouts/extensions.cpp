@@ -1,8 +1,9 @@
 // The compiled parts of Python packages that link ROCm, directly or through a library of the same
 // package. An extension module always counts. A plain library that nothing links is opened through
-// ctypes or as a plug-in; it counts only if it is the package's one such file, since several are
-// alternatives of which files cannot tell the chosen one.
+// ctypes or as a plug-in; the first such file stands for the package, unless they are alternatives of
+// which files cannot tell the chosen one.
 
+#include "checks/libraries/components.hpp"
 #include "checks/targets/layouts/layouts.hpp"
 #include "checks/targets/links.hpp"
 #include "checks/targets/walk.hpp"
@@ -10,6 +11,7 @@
 #include "rocm_doctor/text.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace rocm_doctor {
 namespace {
@@ -47,36 +49,73 @@ std::vector<const Links*> binaries_that_reach(const std::vector<Links>& binaries
   return reached;
 }
 
-void add_entry_binaries(const std::vector<Links>& binaries, Extensions& extensions)
+bool is_rocm_need(std::string_view name)
 {
-  const std::vector<const Links*> on_rocm = binaries_that_reach(binaries, [](std::string_view name) {
-    return is_rocm_library(name) || name == "libtorch_hip.so" || name == "libc10_hip.so";
-  });
+  return is_rocm_library(name) || name == "libtorch_hip.so" || name == "libc10_hip.so";
+}
+
+bool is_gpu_need(std::string_view name)
+{
+  return is_rocm_need(name) || name == "libtorch_cuda.so" || name == "libc10_cuda.so";
+}
+
+// Builds for several releases or GPUs have numbers in their names, or need different majors of a library.
+bool are_alternatives(const std::vector<const Links*>& libraries)
+{
+  std::vector<std::string> stems;
+  std::map<std::string, std::string> needs;
+  for (const Links* library : libraries) {
+    add_once(stems, library_stem(library->path));
+    for (const std::string& need : library->needed) {
+      if (is_rocm_library(need) && needs.try_emplace(library_stem(need), need).first->second != need) {
+        return true;
+      }
+    }
+  }
+  const auto has_number = [](const std::string& stem) { return matches_pattern("*[0-9]*", stem); };
+  return stems.size() > 1 && std::ranges::any_of(stems, has_number);
+}
+
+// Returns whether files tell what the package opens.
+bool add_entry_binaries(const std::vector<Links>& binaries, bool is_essential, Extensions& extensions)
+{
+  const std::vector<const Links*> on_rocm =
+      binaries_that_reach(binaries, is_essential ? is_gpu_need : is_rocm_need);
   std::vector<const Links*> entries;
   std::vector<const Links*> loose;
   for (const Links* binary : on_rocm) {
     const auto links_it = [&](const Links* other) { return other->needs(*binary); };
     if (!file_name(binary->path).starts_with("lib")) {
       entries.push_back(binary);
-    } else if (!is_rocm_library(binary->path) && binary->path.ends_with(".so") &&
-               std::ranges::none_of(on_rocm, links_it)) {
+    } else if (!is_rocm_library(binary->path) && std::ranges::none_of(on_rocm, links_it)) {
       loose.push_back(binary);
     }
   }
-  if (entries.empty() && loose.size() == 1) {
-    entries = loose;
+  if (entries.empty() && !loose.empty()) {
+    if (are_alternatives(loose)) {
+      return false;
+    }
+    // Of ONNX Runtime's providers, that for MIGraphX needs a library that most users do not install.
+    std::ranges::stable_partition(loose, [](auto* one) { return contains(file_name(one->path), "rocm"); });
+    entries = {loose.front()};
   }
   const std::vector<const Links*> on_torch = binaries_that_reach(binaries, is_torch_library);
   for (const Links* entry : entries) {
     (std::ranges::binary_search(on_torch, entry) ? extensions.on_torch : extensions.others)
         .push_back(entry->path);
   }
+  return true;
+}
+
+bool is_listed(const std::vector<std::string>& patterns, std::string_view name)
+{
+  return std::ranges::any_of(patterns, [&](const auto& pattern) { return matches_pattern(pattern, name); });
 }
 
 class PackageReader {
 public:
-  PackageReader(const Context& context, const PythonEnvironment& python)
-      : context_(context), python_(python), walk_(context, max_package_depth)
+  PackageReader(const Context& context, const PythonEnvironment& python, const PackageLists& lists)
+      : context_(context), python_(python), lists_(lists), walk_(context, max_package_depth)
   {
   }
 
@@ -84,6 +123,7 @@ public:
   void read(const std::string& path)
   {
     binaries_.clear();
+    is_gpu_only_ = is_listed(lists_.gpu_only, file_name(path));
     if (is_shared_object_name(path)) {
       read_binary(path);
     } else {
@@ -96,7 +136,9 @@ public:
         }
       }
     }
-    add_entry_binaries(binaries_, extensions_);
+    if (!add_entry_binaries(binaries_, is_listed(lists_.essential, file_name(path)), extensions_)) {
+      extensions_.undecided = path;
+    }
     if (walk_.gap()) {
       extensions_.gap = walk_.gap();
     }
@@ -117,13 +159,18 @@ private:
         binaries_.push_back(std::move(*links));
       } else if (links.error().cause == Cause::denied) {
         extensions_.gap = links.error().message();
+      } else if (links.error().cause == Cause::malformed && is_gpu_only_ &&
+                 !file_name(path).starts_with("lib")) {
+        extensions_.on_torch.push_back(path);
       }
     }
   }
 
   const Context& context_;
   const PythonEnvironment& python_;
+  const PackageLists& lists_;
   Walk walk_;
+  bool is_gpu_only_ = false;
   std::vector<Links> binaries_;
   Extensions extensions_;
 };
@@ -142,10 +189,9 @@ bool may_hold_binaries(const Host& host, const SiteFolder& site, const FolderEnt
 
 } // namespace
 
-Extensions find_extensions(const Context& context, const PythonEnvironment& python,
-                           const std::vector<std::string>& skipped)
+Extensions find_extensions(const Context& context, const PythonEnvironment& python, const PackageLists& lists)
 {
-  PackageReader reader(context, python);
+  PackageReader reader(context, python, lists);
   std::vector<std::string> shadowing; // the names in earlier site folders, sorted
   for (const SiteFolder& site : python.sites) {
     const Result<std::vector<FolderEntry>> entries = context.host.list(site.path);
@@ -155,8 +201,7 @@ Extensions find_extensions(const Context& context, const PythonEnvironment& pyth
     }
     std::vector<std::string> names = shadowing;
     for (const FolderEntry& entry : *entries) {
-      const auto is_named = [&](const std::string& pattern) { return matches_pattern(pattern, entry.name); };
-      if (may_hold_binaries(context.host, site, entry) && std::ranges::none_of(skipped, is_named) &&
+      if (may_hold_binaries(context.host, site, entry) && !is_listed(lists.skipped, entry.name) &&
           !std::ranges::binary_search(shadowing, entry.name)) {
         reader.read(join_path(site.path, entry.name));
         names.push_back(entry.name);

@@ -7,6 +7,7 @@
 //   Nix, conda                     <store path or prefix>/lib
 
 #include "checks/targets/layouts/layouts.hpp"
+#include "checks/targets/links.hpp"
 #include "loader/search.hpp"
 #include "rocm_doctor/document.hpp"
 #include "rocm_doctor/path.hpp"
@@ -145,6 +146,20 @@ std::optional<Install> system_install(const Context& context)
   return others.empty() ? std::nullopt : std::optional(others.front());
 }
 
+std::optional<Install> install_of_tool(const Host& host, const std::string& program)
+{
+  const std::string real = host.real_path(program).value_or(program);
+  if (contains(install_knowledge()["tools"].texts(), file_name(program))) {
+    return install_at(host, parent_of(parent_of(real)));
+  }
+  for (std::string folder = parent_of(real); folder.size() > 1; folder = parent_of(folder)) {
+    if (host.exists(folder + "/.info/version")) {
+      return install_at(host, folder);
+    }
+  }
+  return std::nullopt;
+}
+
 TargetPlan plan_install(const Host& host, const Install& install)
 {
   const std::optional<std::string> release = recorded_release(host, install);
@@ -157,6 +172,13 @@ TargetPlan plan_install(const Host& host, const Install& install)
     std::erase_if(files, [&](const std::string& path) { return !file_name(path).starts_with(name + ".so"); });
     if (const std::optional<std::string> library = linked_name(files)) {
       plan.processes.emplace_back().add(Entry::open, *library);
+    }
+  }
+  for (const std::string& below : install_knowledge()["linkers"].texts()) {
+    if (const auto linker = host.real_path(join_path(install.prefix, below));
+        linker && read_links(host, *linker)) {
+      plan.processes.emplace_back().add(Entry::program, *linker);
+      break;
     }
   }
   return plan;

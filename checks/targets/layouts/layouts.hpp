@@ -20,7 +20,9 @@ std::optional<Install> install_at(const Host& host, const std::string& prefix);
 std::optional<Install> system_install(const Context& context);
 // Newest first.
 std::vector<Install> installs_in_opt(const Host& host);
-// One process for each of its main libraries.
+// The one that this program is a tool of.
+std::optional<Install> install_of_tool(const Host& host, const std::string& program);
+// One process for each of its main libraries, and one for its linker.
 TargetPlan plan_install(const Host& host, const Install& install);
 // The paths of `NAME.so*` in a folder, in natural order.
 std::vector<std::string> library_files(const Host& host, const std::string& folder, std::string_view name);
@@ -32,15 +34,30 @@ Result<TargetPlan> plan_python(const Context& context, const std::string& interp
 void add_pytorch(const Context& context, const PythonEnvironment& python, const Torch& torch,
                  ProcessPlan& process);
 
+// The library that `import amdsmi` opens. `torch` is the folder of the PyTorch that imports it.
+std::optional<std::string> amdsmi_library(const Context& context, const PythonEnvironment& python,
+                                          const std::optional<std::string>& torch);
+// What a program that carries a PyTorch, frozen by PyInstaller or the like, opens of it.
+std::vector<std::string> frozen_pytorch(const Host& host, const std::string& program);
+
 struct Extensions {
   std::vector<std::string> on_torch; // they link PyTorch's libraries
   std::vector<std::string> others;
+  std::optional<std::string>
+      undecided; // a package with alternatives, of which files do not tell the chosen one
   std::optional<std::string> gap;
 };
 
-// The compiled modules that link ROCm, outside the packages named in `skipped` (shell patterns).
+// Each list holds shell patterns for the names of packages; python.toml says what they mean.
+struct PackageLists {
+  std::vector<std::string> skipped;
+  std::vector<std::string> gpu_only;
+  std::vector<std::string> essential;
+};
+
+// The compiled modules that link ROCm.
 Extensions find_extensions(const Context& context, const PythonEnvironment& python,
-                           const std::vector<std::string>& skipped);
+                           const PackageLists& lists);
 
 // Applications that links alone do not explain. Each gives nothing for any other program.
 

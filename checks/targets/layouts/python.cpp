@@ -47,9 +47,16 @@ std::optional<std::string> site_file(const Host& host, const PythonEnvironment& 
   return std::nullopt;
 }
 
-void add_frameworks(const Context& context, const PythonEnvironment& python, const ProcessPlan& start,
-                    TargetPlan& plan, std::vector<std::string>& labels)
+struct Frameworks {
+  std::vector<ProcessPlan> processes;
+  std::vector<std::string> labels;
+  std::vector<std::string> packages;
+};
+
+// One whose files lie elsewhere is left to the search for extensions.
+Frameworks find_frameworks(const Context& context, const PythonEnvironment& python, const ProcessPlan& start)
 {
+  Frameworks found;
   const std::vector<Distribution> installed = list_distributions(context.host, python);
   for (const Document& framework : python_knowledge()["framework"].items()) {
     const auto distribution = std::ranges::find_if(installed, [&](const Distribution& one) {
@@ -59,7 +66,7 @@ void add_frameworks(const Context& context, const PythonEnvironment& python, con
     if (distribution == installed.end() || !binary) {
       continue;
     }
-    ProcessPlan& process = plan.processes.emplace_back(start);
+    ProcessPlan& process = found.processes.emplace_back(start);
     process.add(Entry::open, *binary);
     // Builds differ in whether the name has a version, so one that is not found proves nothing.
     for (const std::string& name : framework["opens"].texts()) {
@@ -67,19 +74,22 @@ void add_frameworks(const Context& context, const PythonEnvironment& python, con
         process.add(Entry::open, *library);
       }
     }
-    labels.push_back(fmt::format("{} {}", framework.at("name").text(), distribution->version));
+    found.labels.push_back(fmt::format("{} {}", framework.at("name").text(), distribution->version));
+    std::ranges::move(framework["packages"].texts(), std::back_inserter(found.packages));
   }
+  return found;
 }
 
-std::vector<std::string> skipped_packages()
+PackageLists package_lists(const Frameworks& frameworks, bool has_torch)
 {
-  std::vector<std::string> skipped = python_knowledge()["skipped"].texts();
-  for (const Document& framework : python_knowledge()["framework"].items()) {
-    for (const std::string& package : framework["packages"].texts()) {
-      skipped.push_back(package);
-    }
+  PackageLists lists{.skipped = python_knowledge()["skipped"].texts(),
+                     .gpu_only = python_knowledge()["gpu_only"].texts(),
+                     .essential = python_knowledge()["essential"].texts()};
+  std::ranges::copy(frameworks.packages, std::back_inserter(lists.skipped));
+  if (has_torch) {
+    lists.skipped.emplace_back("bitsandbytes");
   }
-  return skipped;
+  return lists;
 }
 
 // ROCm that the environment holds for programs to come: conda's packages, or TheRock's wheels alone.
@@ -118,8 +128,9 @@ Result<TargetPlan> plan_python(const Context& context, const std::string& interp
 
   std::vector<std::string> labels;
   ProcessPlan process = start;
-  Extensions extensions = find_extensions(context, *python, skipped_packages());
   const Result<Torch> torch = find_torch(host, *python);
+  const Frameworks frameworks = find_frameworks(context, *python, start);
+  Extensions extensions = find_extensions(context, *python, package_lists(frameworks, torch.has_value()));
   if (torch) {
     labels.push_back(torch_label(*torch));
   } else if (torch.error().cause != Cause::absent) {
@@ -137,9 +148,18 @@ Result<TargetPlan> plan_python(const Context& context, const std::string& interp
   if (process.steps.size() > start.steps.size()) {
     plan.processes.push_back(std::move(process));
   }
-  add_frameworks(context, *python, start, plan, labels);
-  if (plan.processes.empty()) {
+  std::ranges::copy(frameworks.processes, std::back_inserter(plan.processes));
+  std::ranges::copy(frameworks.labels, std::back_inserter(labels));
+  // Beside a PyTorch of another kind, these are what the ROCm build left behind.
+  if (plan.processes.empty() && !torch) {
     add_own_install(host, *python, plan);
+    if (const std::optional<std::string> library = amdsmi_library(context, *python, std::nullopt)) {
+      plan.processes.emplace_back(start).add(Entry::open, *library);
+    }
+  }
+  if (plan.processes.empty() && extensions.undecided) {
+    plan.gaps.push_back(*extensions.undecided +
+                        " has several builds for ROCm; name the one in use, or use --pid");
   }
   if (extensions.gap) {
     plan.gaps.push_back(*extensions.gap);

@@ -68,33 +68,51 @@ void add_sdk_preloads(const Context& context, const PythonEnvironment& python, c
   }
 }
 
+} // namespace
+
 // Older bindings open their own copy. Newer ones, and PyTorch's hook around any of them, first try
 // ROCM_HOME or ROCM_PATH and then the loader.
-std::optional<std::string> amdsmi_library(const Context& context, const std::string& package,
-                                          const Torch& torch)
+std::optional<std::string> amdsmi_library(const Context& context, const PythonEnvironment& python,
+                                          const std::optional<std::string>& torch)
 {
   const Host& host = context.host;
+  const std::optional<std::string> package = find_module(host, python, "amdsmi");
+  if (!package) {
+    return std::nullopt;
+  }
   const Environment& variables = context.subject.environment;
   const std::string name = "libamd_smi.so";
-  if (contains(host.read(package + "/amdsmi_wrapper.py").value_or(""), "find_smi_library") ||
-      contains(host.read(torch.folder + "/cuda/__init__.py").value_or(""), "_amdsmi_cdll_hook")) {
+  if (contains(host.read(*package + "/amdsmi_wrapper.py").value_or(""), "find_smi_library") ||
+      (torch && contains(host.read(*torch + "/cuda/__init__.py").value_or(""), "_amdsmi_cdll_hook"))) {
     const std::string home = variables.get("ROCM_HOME").value_or(variables.get("ROCM_PATH").value_or(""));
     if (home.starts_with('/') && host.is_file(join_path(home, "lib/" + name))) {
       return join_path(home, "lib/" + name);
     }
     // Under TheRock's wheels the hook takes the copy that is loaded already.
-    if (host.exists(torch.folder + "/_rocm_init.py")) {
+    if (torch && host.exists(*torch + "/_rocm_init.py")) {
       return std::nullopt;
     }
     if (std::optional<std::string> found = find_library(context.host, context.subject, name)) {
       return found;
     }
   }
-  const std::string own = join_path(package, name);
+  const std::string own = join_path(*package, name);
   return host.is_file(own) ? std::optional(own) : std::nullopt;
 }
 
-} // namespace
+// PyInstaller keeps the packages in _internal (before version 6, beside the program), cx_Freeze in lib.
+std::vector<std::string> frozen_pytorch(const Host& host, const std::string& program)
+{
+  for (const char* below : {"_internal/torch/lib", "torch/lib", "lib/torch/lib"}) {
+    const std::string folder = join_path(parent_of(program), below);
+    std::vector<std::string> libraries = {folder + "/libtorch_global_deps.so", folder + "/libtorch_hip.so"};
+    if (host.exists(libraries.back())) {
+      std::erase_if(libraries, [&](const std::string& path) { return !host.exists(path); });
+      return libraries;
+    }
+  }
+  return {};
+}
 
 void add_pytorch(const Context& context, const PythonEnvironment& python, const Torch& torch,
                  ProcessPlan& process)
@@ -113,10 +131,8 @@ void add_pytorch(const Context& context, const PythonEnvironment& python, const 
   }
   process.add(Entry::open, module);
 
-  if (const std::optional<std::string> package = find_module(host, python, "amdsmi")) {
-    if (const std::optional<std::string> library = amdsmi_library(context, *package, torch)) {
-      process.add(Entry::open, *library);
-    }
+  if (const std::optional<std::string> library = amdsmi_library(context, python, torch.folder)) {
+    process.add(Entry::open, *library);
   }
   const auto bitsandbytes = choose_bitsandbytes(host, context.subject.environment, python, torch);
   if (bitsandbytes && bitsandbytes->present) {
