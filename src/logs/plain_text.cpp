@@ -13,6 +13,9 @@ constexpr char escape_byte = '\x1b';
 constexpr std::size_t max_escape_bytes = 64;
 constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
+// Every escape starts with one of these.
+constexpr std::array escape_starters = {escape_byte, '\\', '\0', '^', '#', '&', '\xc2'};
+
 void append_utf8(std::string& text, std::uint32_t code)
 {
   const bool is_half_of_a_pair = code >= 0xd800 && code < 0xe000; // an emoji, which no pattern needs
@@ -76,8 +79,30 @@ std::size_t undo_escape(std::string_view escape, std::string& text)
   if (escape[0] == '\\') {
     return undo_backslash(escape, text);
   }
-  return escape[0] == escape_byte ? 1 + control_length(escape.substr(1))
-                                  : std::min(escape.find_first_not_of('\0'), escape.size());
+  if (escape[0] == '\0') {
+    return std::min(escape.find_first_not_of('\0'), escape.size());
+  }
+  if (escape[0] == escape_byte) {
+    return 1 + control_length(escape.substr(1));
+  }
+  // As an editor and as syslog spell a colour code.
+  for (const std::string_view spelling : {"^[[", "#033["}) {
+    if (escape.starts_with(spelling)) {
+      return spelling.size() - 1 + control_length(escape.substr(spelling.size() - 1));
+    }
+  }
+  static constexpr std::pair<std::string_view, char> from_web_pages[] = {
+      {"&quot;", '"'}, {"&#39;", '\''}, {"&#x27;", '\''}, {"&lt;", '<'},
+      {"&gt;", '>'},   {"&amp;", '&'},  {"&nbsp;", ' '},  {"\xc2\xa0", ' '}};
+  for (const auto& [spelling, letter] : from_web_pages) {
+    if (escape.starts_with(spelling)) {
+      text += letter;
+      return spelling.size();
+    }
+  }
+  const std::size_t run = std::max<std::size_t>(std::min(escape.find_first_not_of(escape[0]), escape.size()) - 1, 1);
+  text.append(run, escape[0]);
+  return run;
 }
 
 // Takes from the front of `escaped` all but about `held_back` bytes.
@@ -88,7 +113,8 @@ void undo_escapes(std::string& escaped, std::size_t held_back, std::string& text
   const auto find = [&](char starter, std::size_t from) {
     return std::min(ready.find(starter, from), ready.size());
   };
-  std::array<std::size_t, 3> starts = {find(escape_byte, 0), find('\\', 0), find('\0', 0)};
+  std::array<std::size_t, escape_starters.size()> starts{};
+  std::ranges::transform(escape_starters, starts.begin(), [&](char starter) { return find(starter, 0); });
   std::size_t position = 0;
   while (position < ready.size()) {
     for (std::size_t& start : starts) {

@@ -6,7 +6,7 @@
 namespace rocm_doctor {
 
 // Turns a log, as it was saved, back into what the program wrote: UTF-16 becomes UTF-8, colour codes and
-// zero bytes go, and the backslash escapes of JSON, Python and Markdown are undone. An escaped line end
+// zero bytes go, and the escapes of JSON, Python, Markdown and HTML are undone. An escaped line end
 // becomes a carriage return, so that line numbers stay those of the file.
 //
 // The result does not depend on how the bytes are cut into pieces.

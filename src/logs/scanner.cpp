@@ -181,6 +181,18 @@ std::optional<LogMatch>& LogScanner::first_match_of(const Signature& signature)
   return first_matches_[&signature - signatures_.data()];
 }
 
+bool LogScanner::shows_any(const std::vector<std::string>& ids)
+{
+  return std::ranges::any_of(ids, [&](const std::string& id) {
+    return first_match_of(*find_signature(signatures_, id)).has_value();
+  });
+}
+
+bool LogScanner::counts(const Signature& signature)
+{
+  return !shows_any(signature.not_with) && (signature.only_with.empty() || shows_any(signature.only_with));
+}
+
 void LogScanner::count_lines_until(std::size_t offset)
 {
   if (offset > counted_) {
@@ -198,13 +210,20 @@ ScannedLog LogScanner::finish()
                  .lines = line_ends_ + (text_.empty() || text_.ends_with('\n') ? 0 : 1)};
   log.kernel_lines.insert(log.kernel_lines.end(), last_kernel_lines_.begin(), last_kernel_lines_.end());
 
-  const auto was_seen = [&](const std::string& id) {
-    return first_match_of(*find_signature(signatures_, id)).has_value();
-  };
+  // What the context is must be settled before other lines are held against it.
+  std::vector<std::optional<LogMatch>> settled = first_matches_;
+  for (std::size_t index = 0; index < settled.size(); ++index) {
+    if (settled[index] && settled[index]->kind == LineKind::context && !counts(signatures_[index])) {
+      settled[index].reset();
+    }
+  }
+  first_matches_ = std::move(settled);
   for (const Signature& signature : signatures_) {
-    if (first_match_of(signature) && std::ranges::none_of(signature.not_with, was_seen) &&
-        (signature.only_with.empty() || std::ranges::any_of(signature.only_with, was_seen))) {
-      log.matches.push_back(*first_match_of(signature));
+    if (first_match_of(signature) && counts(signature)) {
+      LogMatch& match = log.matches.emplace_back(*first_match_of(signature));
+      if (!signature.sure_with.empty() && !shows_any(signature.sure_with)) {
+        match.kind = std::max(match.kind, LineKind::caution);
+      }
     }
   }
   std::ranges::sort(log.matches, {}, [](const LogMatch& one) { return std::pair(one.kind, one.rank); });

@@ -49,6 +49,8 @@ private:
   void keep_kernel_line(std::string_view line);
   void record(const Pattern& pattern, std::string_view line);
   std::optional<LogMatch>& first_match_of(const Signature& signature);
+  bool shows_any(const std::vector<std::string>& ids);
+  bool counts(const Signature& signature);
   void count_lines_until(std::size_t offset);
 
   const std::vector<Signature>& signatures_;

@@ -105,9 +105,14 @@ std::vector<Finding> possible_causes(const std::vector<LogMatch>& matches, const
   for (const LogMatch& match : matches) {
     std::vector<const Rule*> causes;
     for (const PossibleCause& cause : causes_of(*find_signature(rules.signatures, match.signature), rules)) {
-      if (const Rule* rule = rules.find(cause.rule); rule != nullptr && !matches_any(ruled_out, cause.rule)) {
+      if (const Rule* rule = rules.find(cause.rule)) {
         causes.push_back(rule);
       }
+    }
+    // A log may hold several runs, so its context never outweighs all that a line can mean.
+    const auto is_ruled_out = [&](const Rule* rule) { return matches_any(ruled_out, rule->id); };
+    if (!std::ranges::all_of(causes, is_ruled_out)) {
+      std::erase_if(causes, is_ruled_out);
     }
     share_weight(weighed, match, weight, causes);
     weight *= later_line_weight;
