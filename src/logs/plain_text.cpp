@@ -100,7 +100,8 @@ std::size_t undo_escape(std::string_view escape, std::string& text)
       return spelling.size();
     }
   }
-  const std::size_t run = std::max<std::size_t>(std::min(escape.find_first_not_of(escape[0]), escape.size()) - 1, 1);
+  const std::size_t run =
+      std::max<std::size_t>(std::min(escape.find_first_not_of(escape[0]), escape.size()) - 1, 1);
   text.append(run, escape[0]);
   return run;
 }

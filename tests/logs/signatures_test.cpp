@@ -1,0 +1,141 @@
+#include "logs/answers.hpp"
+#include "rocm_doctor/text.hpp"
+#include "rules/validation.hpp"
+
+#include <algorithm>
+
+namespace rocm_doctor {
+namespace {
+
+// Its example, and those of the signatures that it needs beside it.
+std::string log_showing(const Signature& signature)
+{
+  std::string log = signature.example + "\n";
+  for (const Names& needed : {signature.only_with, signature.sure_with}) {
+    log += needed.empty() ? "" : find_signature(built_in_rules().signatures, needed.front())->example + "\n";
+  }
+  return log;
+}
+
+RuleSet with_signature(const std::string& keys)
+{
+  RuleSet rules = built_in_rules();
+  read_rule_file(rules, {.file = "site.toml"}, "[[signature]]\nid = 'ours'\nmeaning = 'M'\n" + keys);
+  validate(rules, built_in_schema());
+  return rules;
+}
+
+} // namespace
+
+TEST_CASE("the built-in signatures pass the checks that a site's get")
+{
+  RuleSet rules = built_in_rules();
+  for (Signature& signature : rules.signatures) {
+    signature.built_in = false;
+  }
+  CHECK_NOTHROW(validate(rules, built_in_schema()));
+}
+
+TEST_CASE("each signature claims its own example, and each failure has a cause")
+{
+  for (const Signature& signature : built_in_rules().signatures) {
+    CAPTURE(signature.id);
+    const std::vector<LogMatch> matches = scanned(log_showing(signature)).matches;
+    const auto match = std::ranges::find(matches, signature.id, &LogMatch::signature);
+    CHECK((match != matches.end() && match->line == 1 && match->kind == signature.kind));
+    CHECK(signature.causes.empty() == (signature.kind > LineKind::caution));
+  }
+}
+
+TEST_CASE("the first error leads, and the rest of the log sharpens its causes")
+{
+  const auto [log, cause] = GENERATE(table<std::string, std::string>({
+      {"amdgpu.ids: No such file or directory\nhipErrorNoBinaryForGpu\nSegmentation fault",
+       "code.missing-target"},
+      {"fatal error: 'limits' file not found\nRuntimeError: miopenStatusUnknownError",
+       "compiler.cxx-headers-missing"},
+      {"HIP error: unknown error\nrocBLAS error: Could not load /x/TensileLibrary.dat",
+       "tensile.foreign-data"},
+      {"hipErrorIllegalAddress\nrocBLAS error: Could not initialize Tensile host:", "app.suspected"},
+      {"rocBLAS error: Could not initialize Tensile host: No devices found", "access.not-in-group"},
+      {"HSA_STATUS_ERROR_OUT_OF_RESOURCES", "driver.userspace-mismatch"},
+      {"WSL environment detected.\nHSA_STATUS_ERROR_OUT_OF_RESOURCES", "wsl.native-runtime"},
+      {"$ HSA_OVERRIDE_GFX_VERSION=gfx1030 rocminfo\nHSA_STATUS_ERROR_OUT_OF_RESOURCES",
+       "override.malformed"},
+      {"Command line: ro modprobe.blacklist=amdgpu\nROCk module is NOT loaded", "driver.blacklisted"},
+      {"SecureBoot enabled\nROCk module is NOT loaded", "driver.secure-boot"},
+      {"Device 0: AMD Radeon RX 7800 XT\nDevice 1: AMD Radeon Graphics, gfx1036\nROCm error: invalid device "
+       "function",
+       "visible.igpu"},
+      {"Torch is not able to use GPU", "torch.not-rocm-build"},
+      {"torch 2.5.1+rocm6.2\nTorch is not able to use GPU", "access.not-in-group"},
+      {"torch 2.5.1+rocm6.2\nFound no NVIDIA driver on your system", "torch.not-rocm-build"},
+      {"CUDA_LAUNCH_BLOCKING=1\nHIP error: the operation cannot be performed in the present state",
+       "gpu.pcie-atomics-missing"},
+  }));
+  CAPTURE(log);
+  const std::vector<Finding> causes = causes_for(log);
+  REQUIRE_FALSE(causes.empty());
+  CHECK(causes.front().id == cause);
+  CHECK_FALSE(causes.front().test.empty());
+}
+
+TEST_CASE("runs that work, and failures that are not ROCm's, raise no alarm")
+{
+  const std::string log = GENERATE(
+      "NVIDIA GeForce RTX 4090\nCUDA error: invalid device function\nSegmentation fault",
+      "AMD Radeon Graphics\nNVIDIA GeForce RTX 4060\nCUDA out of memory. Tried to allocate",
+      "NVIDIA RTX A6000\nAssertionError: Torch not compiled with CUDA enabled",
+      "double free or corruption (out)", "Segmentation fault (core dumped)",
+      "ImportError: _rocksdb.so: undefined symbol: rocksdb_open",
+      "AMD Radeon RX 7600\nImportError: libGL.so.1: cannot open shared object file: No such file",
+      "Bad return status for module build on kernel: 6.8.0\nConsult /var/lib/dkms/zfs/2.2/build/make.log",
+      "RCCL version 2.22\nNCCL WARN Missing \"iommu=pt\" from kernel command line\nNET/IB : No device found.",
+      "amdgpu is not supported gpu_type=gfx1036\nmsg=\"inference compute\" id=0 library=rocm",
+      "pci 0000:01:00.0: VF BAR 0 [mem size 0x100]: failed to assign",
+      "BUG: kernel NULL pointer dereference\nRIP: 0010:ext4_write+0x10/0x20 [ext4]",
+      "hipPointerGetAttributes: Returned hipErrorInvalidValue :\nhipEventQuery: Returned hipErrorNotReady");
+  CAPTURE(log);
+  for (const Finding& cause : causes_for(log)) {
+    CAPTURE(cause.id);
+    CHECK(cause.severity == Severity::note);
+  }
+}
+
+TEST_CASE("a line that any program can print is an error once the log shows ROCm")
+{
+  CHECK(scanned("double free or corruption").matches.at(0).kind == LineKind::caution);
+  CHECK(scanned("double free or corruption\nin /opt/rocm/lib").matches.at(0).kind == LineKind::follow_on);
+}
+
+TEST_CASE("a pattern's literal is text that every match holds")
+{
+  const auto [pattern, literal] = GENERATE(table<std::string, std::string>({
+      {R"(ab(?:cdefgh|x)\.soname)", ".soname"},
+      {"colours?", "colour"},
+      {"abc{0,3}d", "ab"},
+      {R"([)|\]long class]+end)", "end"},
+      {R"(\x41BC\d)", "BC"},
+      {"one thing|another", ""},
+  }));
+  CHECK(literal_of(pattern) == literal);
+}
+
+TEST_CASE("a site's signature comes before the built-in ones, and a wrong one is named")
+{
+  const RuleSet rules = with_signature("match = ['solver: .*invalid device']\ncauses = ['gpu.none']");
+  const ScannedLog log = scan_log_text("solver: " + std::string(no_code_line), rules.signatures);
+  CHECK(known_lines(log) == Names{"ours:1"});
+  CHECK(possible_causes(log.matches, rules).at(0).id == "gpu.none");
+
+  const auto [keys, complaint] = GENERATE(table<std::string, std::string>({
+      {"match = ['short']", "8 plain characters"},
+      {"match = ['long enough (']", "is no pattern"},
+      {"match = ['long enough']\ncauses = ['no.such']", "there is no rule no.such"},
+      {"match = ['long enough']\nsure_with = ['nothing']", "there is no signature nothing"},
+      {"match = ['long enough']\nlike = 'ours'", "circle"},
+  }));
+  CHECK_THROWS_WITH(with_signature(keys), Catch::Contains("signature ours") && Catch::Contains(complaint));
+}
+
+} // namespace rocm_doctor
