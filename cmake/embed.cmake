@@ -3,6 +3,12 @@
 # Gives the target `std::span<const EmbeddedFile> rocm_doctor::FUNCTION()` (rocm_doctor/embedded.hpp),
 # which lists the files under their paths relative to BASE. Each one starts on a 64-byte boundary.
 function(embed_files target function)
+  embed_object(${function} ${function} ${ARGN})
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${function}>)
+endfunction()
+
+# embed_object(NAME FUNCTION ...): the same, as an object library of that name.
+function(embed_object object function)
   cmake_parse_arguments(PARSE_ARGV 2 given "" BASE "FILES;DEPENDS")
   set(blobs "")
   set(entries "")
@@ -16,7 +22,7 @@ function(embed_files target function)
     string(APPEND entries "    {\"${name}\", {${blob}, ${blob}_end}},\n")
     math(EXPR count "${count} + 1")
   endforeach()
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/generated/${function}.cpp)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/generated/${object}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [=[
 #include "rocm_doctor/embedded.hpp"
 @blobs@
@@ -30,13 +36,12 @@ std::span<const EmbeddedFile> @function@()
 }
 ]=])
 
-  add_library(${function} OBJECT ${source})
-  target_include_directories(${function} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  add_library(${object} OBJECT ${source})
+  target_include_directories(${object} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   # A compiler cache cannot see what .incbin reads.
-  set_target_properties(${function} PROPERTIES CXX_COMPILER_LAUNCHER "")
+  set_target_properties(${object} PROPERTIES CXX_COMPILER_LAUNCHER "")
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${given_FILES}")
   if(given_DEPENDS)
-    add_dependencies(${function} ${given_DEPENDS})
+    add_dependencies(${object} ${given_DEPENDS})
   endif()
-  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${function}>)
 endfunction()
