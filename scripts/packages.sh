@@ -7,6 +7,8 @@ declare -A packages_for=(
     libhsa-runtime-dev libdrm-dev catch2 clang-22 lld-22"
   [test]="libllvm22 llvm-22 clang-tools-22 rocminfo util-linux strace git zstd cmark libxml2-utils
     python3 python3-jsonschema python3-yaml iproute2"
+  [package]="binutils git rpm xz-utils"
+  [test-packages]="bash-completion fish lintian mandoc zsh"
   [lint]="clang-format-22 clang-tidy-22 shellcheck flake8 mypy"
   [fuzz]="libclang-rt-22-dev"
   [bench]="python3-msgpack pax-utils ripgrep time"

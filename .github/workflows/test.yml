@@ -30,7 +30,7 @@ jobs:
       - run: .ci/run
       - name: Fetch the source of the LGPL libraries
         if: github.ref_type == 'tag'
-        run: ./dev package --with-sources
+        run: scripts/package-sources
       - uses: actions/upload-artifact@v4
         with:
           name: dist
