@@ -44,7 +44,16 @@ std::vector<std::string> opened_by_name(const Context& context, const std::strin
       }
     }
   }
-  return opencl_drivers(context, names);
+  if (std::vector<std::string> drivers = opencl_drivers(context, names); !drivers.empty()) {
+    return drivers;
+  }
+  // ROCm is there, but not under a name that the program tries: the libraries check says why.
+  std::vector<std::string> wanted;
+  std::ranges::copy_if(names, std::back_inserter(wanted), is_rocm_library);
+  if (wanted.empty() || !system_install(context)) {
+    return {};
+  }
+  return {std::ranges::max(wanted, natural_less)};
 }
 
 } // namespace

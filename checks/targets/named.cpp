@@ -57,7 +57,7 @@ Result<TargetPlan> plan_script(const Context& context, const std::string& script
                     shell_quote(script),
                 script);
   }
-  return plan_python(context, *interpreter);
+  return plan_python(context, behind_pyenv_shim(context, *interpreter));
 }
 
 // A tool of an install that loads no ROCm itself, such as hipcc, stands for the install.
@@ -77,6 +77,10 @@ Result<TargetPlan> plan_named_file(const Context& context, const std::string& pa
 Result<TargetPlan> plan_file(const Context& context, const std::string& path)
 {
   const Host& host = context.host;
+  if (const std::string started = behind_pyenv_shim(context, path);
+      started != path && !contains(started, "/shims/")) {
+    return plan_file(context, started);
+  }
   const Result<File> file = host.open(path);
   if (!file) {
     return fail(file.error());

@@ -8,9 +8,12 @@
 #include "subjects/process.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace rocm_doctor {
 namespace {
+
+constexpr std::size_t max_script_bytes = 256U << 10U;
 
 // The kernel names the interpreter with its links resolved, which loses the venv. Its first argument
 // keeps it.
@@ -55,6 +58,47 @@ std::vector<std::string> mapped_around_rocm(const Host& host, const std::vector<
   return paths;
 }
 
+// The first environment or program that a shell's command names by its path.
+std::optional<TargetPlan> plan_shell_command(const Context& context, std::string command)
+{
+  for (const char* mark : {";", "&", "'", "\""}) {
+    command = replace_all(command, mark, " ");
+  }
+  std::string folder = context.subject.working_folder;
+  std::string previous;
+  for (const std::string& word : split_words(command)) {
+    std::string path = normal_path(join_path(folder, word));
+    if (std::exchange(previous, word) == "cd") {
+      folder = path;
+    } else if (contains(word, "/") && !is_launcher(path)) {
+      path = file_name(path) == "activate" ? parent_of(path) + "/python" : path;
+      if (Result<TargetPlan> plan = plan_file(context, path)) {
+        return std::move(*plan);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// Whether the service's shell command or script sets a variable that changes what ROCm does.
+bool sets_rocm_variables(const Host& host, const SubjectProgram& program)
+{
+  std::string script = program.path;
+  std::string text;
+  if (is_launcher(program.path) && program.arguments.size() > 1) {
+    script = program.arguments[1];
+    text = join(program.arguments, " ");
+  }
+  if (const std::string source = host.read(script, max_script_bytes).value_or(""); source.starts_with("#!")) {
+    text += " " + source;
+  }
+  return std::ranges::any_of(split_words(text), [](const std::string& word) {
+    return contains(word, "=") &&
+           (word.starts_with("HSA_") || word.starts_with("LD_") || word.starts_with("ROC") ||
+            before(word, "=").ends_with("_VISIBLE_DEVICES"));
+  });
+}
+
 // A launcher says nothing about what it will start, unless that is a script with an environment near it.
 Result<TargetPlan> plan_unseen(const Context& context, const SubjectProgram& program)
 {
@@ -64,6 +108,11 @@ Result<TargetPlan> plan_unseen(const Context& context, const SubjectProgram& pro
   if (program.arguments.size() > 1 && !program.arguments[1].starts_with('-')) {
     if (auto plan = plan_file(context, join_path(context.subject.working_folder, program.arguments[1]))) {
       return plan;
+    }
+  }
+  if (program.arguments.size() > 2 && matches_pattern("-*c", program.arguments[1])) {
+    if (std::optional<TargetPlan> plan = plan_shell_command(context, program.arguments[2])) {
+      return std::move(*plan);
     }
   }
   return fail(Cause::malformed,
@@ -89,6 +138,9 @@ Result<TargetPlan> plan_subject(const Context& context, const SubjectProgram& pr
   }
   if (context.options.unit && !context.subject.environment_seen) {
     plan.gaps.emplace_back("an EnvironmentFile of the service cannot be read; try sudo");
+  }
+  if (context.options.unit && sets_rocm_variables(host, program)) {
+    plan.gaps.emplace_back("the service's script sets variables of its own; try --pid while it runs");
   }
   if (!maps_rocm) {
     return plan;

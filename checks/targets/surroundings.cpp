@@ -11,6 +11,8 @@
 namespace rocm_doctor {
 namespace {
 
+constexpr int max_noticed_environments = 5;
+
 // Root in a user namespace has no more rights than the user who made it, and sees foreign owners everywhere.
 bool is_unsafe_for_root(const Host& host, const TargetPlan& plan)
 {
@@ -49,6 +51,33 @@ public:
     return true;
   }
 
+  // Only PyTorch is looked for, which is quick, unless this is the first that could be judged.
+  void notice_python(const std::string& folder)
+  {
+    const Host& host = context_.host;
+    const std::optional<std::string> interpreter =
+        folder.starts_with('/') ? interpreter_in(host, folder) : std::nullopt;
+    if (!interpreter || noticed_environments_ == max_noticed_environments || is_known(folder)) {
+      return;
+    }
+    const auto torch =
+        read_python_environment(host, context_.subject.environment, *interpreter)
+            .and_then([&](const PythonEnvironment& python) { return find_torch(host, python); });
+    if (!torch || torch->build.flavour != Flavour::rocm || !is_inside(torch->folder, folder)) {
+      return;
+    }
+    ++noticed_environments_;
+    if (std::ranges::none_of(plans_, [](const TargetPlan& plan) { return plan.target.uses_rocm; })) {
+      add_python(*interpreter, TargetRole::noticed);
+    } else {
+      add({.target = {.kind = TargetKind::python,
+                      .path = folder,
+                      .label = "PyTorch " + torch->version,
+                      .python = interpreter}},
+          TargetRole::noticed);
+    }
+  }
+
   bool is_known(const std::string& path) const
   {
     const Result<FileStatus> status = context_.host.status(path);
@@ -71,6 +100,7 @@ public:
 private:
   const Context& context_;
   std::vector<TargetPlan> plans_;
+  int noticed_environments_ = 0;
 };
 
 std::optional<std::string> active_interpreter(const Context& context)
@@ -81,7 +111,25 @@ std::optional<std::string> active_interpreter(const Context& context)
       return interpreter;
     }
   }
-  return find_command(context.host, context.subject, "python3");
+  const std::optional<std::string> command = find_command(context.host, context.subject, "python3");
+  return command ? std::optional(behind_pyenv_shim(context, *command)) : std::nullopt;
+}
+
+// Where people and images keep environments, and those that conda has on record.
+std::vector<std::string> environments_elsewhere(const Context& context)
+{
+  const Host& host = context.host;
+  std::vector<std::string> folders = environments_in(host, "/opt");
+  const std::string home = context.subject.environment.get("HOME").value_or("");
+  if (home.starts_with('/')) {
+    std::ranges::move(environments_in(host, home), std::back_inserter(folders));
+    for (const char* below : {"/*/venv", "/*/.venv"}) {
+      std::ranges::move(host.glob(home + below), std::back_inserter(folders));
+    }
+    std::ranges::move(split_lines(host.read(home + "/.conda/environments.txt").value_or("")),
+                      std::back_inserter(folders));
+  }
+  return folders;
 }
 
 } // namespace
@@ -115,6 +163,9 @@ std::vector<TargetPlan> plan_surroundings(const Context& context)
     if (host.real_path(install.library_folder) != used) {
       surroundings.add(plan_install(host, install), TargetRole::noticed);
     }
+  }
+  for (const std::string& folder : environments_elsewhere(context)) {
+    surroundings.notice_python(folder);
   }
   return surroundings.finish();
 }

@@ -246,7 +246,8 @@ std::string LibrarySearch::expand(std::string_view path, std::string_view origin
     path.remove_prefix(length);
   }
   expanded += path;
-  while (expanded.size() > 1 && expanded.ends_with('/')) {
+  // conda's "$ORIGIN/." would grow by a dot with each library.
+  while (expanded.size() > 1 && (expanded.ends_with('/') || expanded.ends_with("/."))) {
     expanded.pop_back();
   }
   return join_path(subject_->working_folder, expanded);

@@ -167,6 +167,12 @@ std::vector<std::string> environments_in(const Host& host, const std::string& fo
                    std::move(path));
     }
   }
+  // Of text-generation-webui's installer, and of pixi.
+  for (const char* below : {"installer_files/env", ".pixi/envs/default"}) {
+    if (std::string path = join_path(folder, below); is_usable(path)) {
+      found.push_back(std::move(path));
+    }
+  }
   return found;
 }
 

@@ -4,6 +4,7 @@
 #include "support/diagnose.hpp"
 #include "support/gpu.hpp"
 #include "support/ollama.hpp"
+#include "support/python.hpp"
 
 #include <fmt/core.h>
 
@@ -42,6 +43,19 @@ TEST_CASE("what works in the shell can fail as a service")
   const Report report = diagnose_service("SupplementaryGroups=render\nEnvironment=HIP_VISIBLE_DEVICES=3\n");
   CHECK(leads(report, "visible.none"));
   CHECK_THAT(commands_of(report.findings.at(0)), Catch::Contains("ollama.service.d"));
+}
+
+TEST_CASE("a service that starts through a shell is judged by what the command names")
+{
+  const auto with_command = [](const std::string& command) {
+    const Machine machine = machine_with_service(
+        "SupplementaryGroups=render\nExecStart=\nExecStart=/bin/bash -lc '" + command + "'\n");
+    install_other_torch(machine, make_venv(machine, "/srv/app/venv"), "2.5.1+cpu");
+    return diagnose(machine, Options{.unit = "ollama"});
+  };
+  CHECK(leads(with_command("cd /srv/app && . venv/bin/activate; python main.py"), "torch.not-rocm-build"));
+  CHECK(with_command("exec /usr/local/bin/ollama serve").verdict == Verdict::healthy);
+  CHECK(with_command("HIP_VISIBLE_DEVICES=3 /usr/local/bin/ollama serve").verdict == Verdict::unknown);
 }
 
 TEST_CASE("a user or group that the files lack is unknown, and no fault")

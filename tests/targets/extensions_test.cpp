@@ -113,6 +113,58 @@ TEST_CASE_METHOD(VenvOnRocm, "a frozen application, and PyTorch's own folder, st
   }
 }
 
+TEST_CASE_METHOD(VenvOnRocm, "any package may preload the libraries of TheRock's wheels")
+{
+  const RocmBuild sdk = rocm_build("7.13.0", Builder::distribution);
+  install_sdk_torch(machine, venv, "2.11.0", sdk);
+  machine.remove(venv.site + "/torch*");
+  add_extension(machine, venv, "cupy", {.needs = {sdk["amdhip64"].need()}});
+  CHECK(fires(diagnose_venv(), "lib.off-path"));
+  machine.write(venv.site + "/cupy/__init__.py",
+                "rocm_sdk.initialize_process(preload_shortnames=['amdhip64'])\n");
+  CHECK(is_quiet(diagnose_venv()));
+}
+
+TEST_CASE_METHOD(VenvOnRocm,
+                 "the bare command points at PyTorch elsewhere, and judges it if there is nothing else")
+{
+  install_torch(machine, make_venv(machine, "/home/ada/ComfyUI/.venv"), "2.8.0", build);
+  install_other_torch(machine, make_venv(machine, "/home/ada/other"), "2.8.0+cpu");
+  machine.link("/proc/self/cwd", "/usr");
+  CHECK(targets_of(diagnose(machine)) == Names{"found /opt/rocm", "noticed /home/ada/ComfyUI/.venv"});
+  machine.remove("/opt/rocm*");
+  CHECK(targets_of(diagnose(machine)) == Names{"nearby /home/ada/ComfyUI/.venv"});
+}
+
+TEST_CASE_METHOD(VenvOnRocm, "pyenv's shim leads to the version that it would start")
+{
+  for (const char* version : {"3.11.9", "3.12.4"}) {
+    install_torch(machine, install_python(machine, std::string("/pyenv/versions/") + version), "2.8.0",
+                  build);
+  }
+  machine.write("/pyenv/shims/python3", "#!/usr/bin/env bash\n", 0755);
+  machine.write("/pyenv/version", "3.12\n");
+  machine.set_env("PATH", "/pyenv/shims:/usr/bin");
+  CHECK(targets_of(diagnose(machine)).at(0) == "found /pyenv/versions/3.12.4");
+  machine.set_env("PYENV_VERSION", "3.11.9");
+  CHECK(targets_of(diagnose(machine, "python3")) == Names{"named /pyenv/versions/3.11.9"});
+}
+
+TEST_CASE_METHOD(VenvOnRocm, "a program that opens HIP by a name that this ROCm lacks is told so")
+{
+  write_program(machine, "/usr/bin/blender", {.strings = {"libamdhip64.so.5"}});
+  CHECK(leads(diagnose(machine, "blender"), "lib.wrong-major"));
+}
+
+TEST_CASE_METHOD(VenvOnRocm, "an old HIP on a ROCr with generic targets is a note")
+{
+  const RocmBuild old = rocm_build("6.2.4");
+  write_rocm_library(machine, "/srv/lib", old["amdhip64"]);
+  write_rocm_library(machine, "/srv/lib", old["amd_comgr"]);
+  add_extension(machine, venv, "kernels", {.needs = {old["amdhip64"].need()}, .rpath = "/srv/lib"});
+  CHECK(finding_of(diagnose_venv(), "lib.mixed-releases").severity == Severity::note);
+}
+
 TEST_CASE_METHOD(VenvOnRocm, "a tool that loads no ROCm stands for its install")
 {
   write_program(machine, prefix + "/lib/llvm/bin/clang");

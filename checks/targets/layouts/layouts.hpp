@@ -34,6 +34,9 @@ Result<TargetPlan> plan_python(const Context& context, const std::string& interp
 void add_pytorch(const Context& context, const PythonEnvironment& python, const Torch& torch,
                  ProcessPlan& process);
 
+// The libraries of TheRock's wheels that the package in this folder opens before its own.
+void add_sdk_preloads(const Context& context, const PythonEnvironment& python, const std::string& package,
+                      ProcessPlan& process);
 // The library that `import amdsmi` opens. `torch` is the folder of the PyTorch that imports it.
 std::optional<std::string> amdsmi_library(const Context& context, const PythonEnvironment& python,
                                           const std::optional<std::string>& torch);
@@ -58,6 +61,11 @@ struct PackageLists {
 // The compiled modules that link ROCm.
 Extensions find_extensions(const Context& context, const PythonEnvironment& python,
                            const PackageLists& lists);
+
+// pyenv.cpp
+
+// The interpreter that a shim would start. Any other path stays as it is.
+std::string behind_pyenv_shim(const Context& context, const std::string& command);
 
 // Applications that links alone do not explain. Each gives nothing for any other program.
 

@@ -67,6 +67,7 @@ Frameworks find_frameworks(const Context& context, const PythonEnvironment& pyth
       continue;
     }
     ProcessPlan& process = found.processes.emplace_back(start);
+    add_sdk_preloads(context, python, parent_of(*binary), process);
     process.add(Entry::open, *binary);
     // Builds differ in whether the name has a version, so one that is not found proves nothing.
     for (const std::string& name : framework["opens"].texts()) {
@@ -143,6 +144,7 @@ Result<TargetPlan> plan_python(const Context& context, const std::string& interp
                              extensions.on_torch.end());
   }
   for (std::string& extension : extensions.others) {
+    add_sdk_preloads(context, *python, parent_of(extension), process);
     process.add(Entry::open, std::move(extension));
   }
   if (process.steps.size() > start.steps.size()) {

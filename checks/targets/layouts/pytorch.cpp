@@ -48,16 +48,21 @@ std::vector<std::string> sdk_libraries(const Host& host, const PythonEnvironment
   return paths;
 }
 
+} // namespace
+
 // https://github.com/ROCm/TheRock/tree/main/build_tools/packaging/python/templates/rocm/src/rocm_sdk
-void add_sdk_preloads(const Context& context, const PythonEnvironment& python, const Torch& torch,
+void add_sdk_preloads(const Context& context, const PythonEnvironment& python, const std::string& package,
                       ProcessPlan& process)
 {
-  const Result<std::string> source = context.host.read(torch.folder + "/_rocm_init.py");
-  if (!source) {
+  std::string source = context.host.read(package + "/_rocm_init.py").value_or("");
+  if (source.empty()) {
+    source = context.host.read(package + "/__init__.py").value_or("");
+  }
+  if (!contains(source, "preload_shortnames")) {
     return;
   }
   const std::vector<std::string> libraries = sdk_libraries(context.host, python);
-  for (const std::string& name : preloaded_names(*source, context.subject.environment)) {
+  for (const std::string& name : preloaded_names(source, context.subject.environment)) {
     const std::string start = "lib" + (name == "hipdnn" ? "hipdnn_backend" : name) + ".so";
     for (const std::string& path : libraries) {
       if (to_lower(file_name(path)).starts_with(start)) {
@@ -67,8 +72,6 @@ void add_sdk_preloads(const Context& context, const PythonEnvironment& python, c
     }
   }
 }
-
-} // namespace
 
 // Older bindings open their own copy. Newer ones, and PyTorch's hook around any of them, first try
 // ROCM_HOME or ROCM_PATH and then the loader.
@@ -118,7 +121,7 @@ void add_pytorch(const Context& context, const PythonEnvironment& python, const 
                  ProcessPlan& process)
 {
   const Host& host = context.host;
-  add_sdk_preloads(context, python, torch, process);
+  add_sdk_preloads(context, python, torch.folder, process);
   // Distributions move these libraries to /usr/lib, where the module's own needs lead.
   if (std::string global = torch.folder + "/lib/libtorch_global_deps.so"; host.link_status(global)) {
     process.add(Entry::open_global, std::move(global));
