@@ -1,13 +1,22 @@
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
 #include "diagnosis/diagnose.hpp"
+#include "rocm_doctor/text.hpp"
 
 namespace rocm_doctor {
 namespace {
 
+RuleNeeds rules_needed_by(const Arguments& arguments)
+{
+  const std::vector<std::string> only = arguments.items("only");
+  // Any rule may be ignored by name, account for a log, or forbid a probe.
+  const bool needs_all = arguments.has("ignore") || arguments.has("log") || contains(only, "probes");
+  return {.checks = needs_all ? std::vector<std::string>{} : only, .signatures = arguments.has("log")};
+}
+
 int check(const Arguments& arguments)
 {
-  const RuleSet rules = rules_from(arguments);
+  const RuleSet rules = rules_from(arguments, rules_needed_by(arguments));
   const OutputPlan plan = plan_output(arguments);
   Request request = request_from(arguments, rules);
   if (!arguments.words.empty()) {

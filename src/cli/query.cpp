@@ -31,7 +31,8 @@ Facts facts_to_query(const Arguments& arguments)
   request.options.target = subject.empty() ? std::nullopt : std::optional(subject);
   if (request.plugins.empty() && request.site_plugins.empty()) {
     // A typing error should not cost a whole run.
-    answer_or_complain(Database(schema_for(rules)).inspect(arguments.words.front()));
+    const Facts schema = schema_for(rules);
+    answer_or_complain(Database(schema).inspect(arguments.words.front()));
   }
   return diagnose(context_for(request), request, rules).facts;
 }

@@ -183,7 +183,7 @@ Flag rules_flag()
   return {.name = "rules", .value = "DIR", .about = "Add the rule files of this folder", .repeats = true};
 }
 
-RuleSet rules_from(const Arguments& arguments)
+RuleSet rules_from(const Arguments& arguments, const RuleNeeds& needs)
 {
   std::vector<std::string> folders;
   for (const std::string& folder : config_folders()) {
@@ -195,7 +195,8 @@ RuleSet rules_from(const Arguments& arguments)
     required(Host::live().list(folder));
     add_once(folders, folder);
   }
-  return with_rule_folders(folders);
+  // A site's rules may name any built-in one.
+  return folders.empty() ? built_in_rules_for(needs) : with_rule_folders(folders);
 }
 
 std::vector<Flag> flags_of(std::initializer_list<std::vector<Flag>> groups)

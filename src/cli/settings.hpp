@@ -3,6 +3,7 @@
 // What the commands that diagnose have in common: from flags to a request and its rules.
 
 #include "cli/command.hpp"
+#include "diagnosis/catalog.hpp"
 #include "diagnosis/request.hpp"
 #include "rules/rule.hpp"
 
@@ -21,7 +22,7 @@ Flag rules_flag();
 std::vector<Flag> flags_of(std::initializer_list<std::vector<Flag>> groups);
 
 // The built-in rules, those of rules.d in the config folders, and those of --rules.
-RuleSet rules_from(const Arguments& arguments);
+RuleSet rules_from(const Arguments& arguments, const RuleNeeds& needs = {});
 
 // Throws BadInput, with one clear line, for a value that makes no sense. The target is left to the caller.
 Request request_from(const Arguments& arguments, const RuleSet& rules);

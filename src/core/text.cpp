@@ -100,8 +100,11 @@ std::vector<std::string> split(std::string_view text, char separator)
 std::vector<std::string> split_words(std::string_view text)
 {
   std::vector<std::string> words;
-  for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size()))) {
-    words.emplace_back(text.substr(0, text.find_first_of(white_space)));
+  const auto is_space = [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); };
+  for (const auto* rest = text.begin();
+       (rest = std::find_if_not(rest, text.end(), is_space)) != text.end();) {
+    words.emplace_back(rest, std::find_if(rest, text.end(), is_space));
+    rest += words.back().size();
   }
   return words;
 }

@@ -4,28 +4,29 @@
 #include "rocm_doctor/embedded.hpp"
 #include "rocm_doctor/facts/fix_trials.hpp"
 #include "rocm_doctor/facts/options.hpp"
-#include "rules/validation.hpp"
+#include "rocm_doctor/text.hpp"
 
 namespace rocm_doctor {
-namespace {
 
-RuleSet read_built_in_rules()
+RuleSet built_in_rules_for(const RuleNeeds& needs)
 {
   RuleSet rules;
   for (const Check& check : all_checks()) {
+    // The snippets that all share are among the system's files.
+    if (!needs.checks.empty() && check.name != "system" && !contains(needs.checks, check.name)) {
+      continue;
+    }
     const std::string folder = "checks/" + check.name + "/";
     for (const EmbeddedFile& file : knowledge_files()) {
-      if (file.name.starts_with(folder) &&
-          (file.name.ends_with("/rules.toml") || file.name.ends_with(".rules.toml"))) {
+      const bool holds_rules = file.name.ends_with("/rules.toml") || file.name.ends_with(".rules.toml");
+      if (file.name.starts_with(folder) && holds_rules &&
+          (needs.signatures || !file.name.starts_with("checks/log/signatures/"))) {
         read_rule_file(rules, {.file = std::string(file.name), .check = check.name}, file.bytes);
       }
     }
   }
-  validate(rules, built_in_schema());
   return rules;
 }
-
-} // namespace
 
 Facts built_in_schema()
 {
@@ -52,7 +53,7 @@ Facts schema_for(const RuleSet& rules)
 
 const RuleSet& built_in_rules()
 {
-  static const RuleSet rules = read_built_in_rules();
+  static const RuleSet rules = built_in_rules_for({});
   return rules;
 }
 

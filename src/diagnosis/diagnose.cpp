@@ -17,6 +17,15 @@ namespace {
 
 constexpr std::size_t max_trials = 4;
 
+// What is unsafe to probe stays so, whichever checks were asked for.
+Report judge_by_every_rule(Examination examination, Options options, const RuleSet& rules)
+{
+  options.only.reset();
+  examination.facts.declare(table_of<Options>(), Coverage::complete);
+  examination.facts.add(options);
+  return judge(std::move(examination.facts), std::move(examination.checks), rules);
+}
+
 Report examine_and_judge(Context context, const Request& request, const RuleSet& rules)
 {
   Examination examination = begin_examination(context, request, rules);
@@ -25,7 +34,7 @@ Report examine_and_judge(Context context, const Request& request, const RuleSet&
       run_plugins(request, context, rules, examination); // first, so that their rules can forbid a probe
     }
     if (check.scope == Scope::probe && !reason_to_leave_out(check, context)) {
-      const Report so_far = judge(examination.facts, examination.checks, rules);
+      const Report so_far = judge_by_every_rule(examination, context.options, rules);
       request.before_probes(so_far);
       context.findings = so_far.findings;
     }

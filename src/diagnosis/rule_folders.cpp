@@ -22,7 +22,7 @@ void add_rule_file(RuleSet& rules, const std::string& file)
         throw BadInput(file + ": the table " + table.name + " is built in");
       }
     }
-    validate(extended, schema_for(extended));
+    validate(extended, schema_for(extended), file);
     rules = std::move(extended);
   } catch (const BadInput& error) {
     rules.refused.emplace_back(error.what());

@@ -169,8 +169,8 @@ void LogScanner::record(const Pattern& pattern, std::string_view line)
                    .text = quote_line(line, groups[0].data() - line.data()),
                    .meaning = signature.meaning,
                    .kernel = signature.kernel,
-                   .program_can_cause =
-                       std::ranges::count(signature.causes, program_suspected, &PossibleCause::rule) > 0};
+                   .program_can_cause = std::ranges::count(with_inherited_causes(signature, signatures_),
+                                                           program_suspected, &PossibleCause::rule) > 0};
   if (!groups[1].empty()) {
     match->subject = quote_line({groups[1].data(), groups[1].size()}, 0);
   }

@@ -152,7 +152,18 @@ Database::Database(const Facts& facts)
                nullptr);
   add_sql_functions(raw);
   for (const Table& table : facts.tables()) {
-    load(table);
+    waiting_.push_back(&table);
+  }
+}
+
+void Database::load_tables_named_in(std::string_view sql)
+{
+  const std::string text = to_lower(sql);
+  const bool reads_schema = contains(text, "sqlite_") || contains(text, "pragma_");
+  for (const Table* table : std::vector(waiting_)) {
+    if (reads_schema || contains(text, table->name)) {
+      load(*table);
+    }
   }
 }
 
@@ -171,6 +182,7 @@ void Database::load(const Table& table)
     throw BadInput(fmt::format("table {}: {}", table.name, sqlite3_errmsg(connection)));
   }
   add_once(table_names_, table.name);
+  std::erase_if(waiting_, [&](const Table* other) { return other->name == table.name; });
   if (table.rows.empty()) {
     return;
   }
@@ -188,6 +200,7 @@ void Database::load(const Table& table)
 
 Result<QueryShape> Database::inspect(std::string_view sql)
 {
+  load_tables_named_in(sql);
   QueryShape shape;
   const Result<Statement> statement = prepare_select(connection_.get(), sql, shape.tables);
   if (!statement) {
@@ -207,6 +220,7 @@ Result<QueryShape> Database::inspect(std::string_view sql)
 
 Result<Table> Database::query(std::string_view sql, const Row& parameters)
 {
+  load_tables_named_in(sql);
   std::vector<std::string> tables;
   const Result<Statement> statement = prepare_select(connection_.get(), sql, tables);
   if (!statement) {

@@ -24,7 +24,9 @@ public:
   static constexpr int max_value_bytes = 16 << 20;
   static constexpr std::int64_t max_memory_bytes = 256 << 20;
 
+  // The facts must outlive it: a table is copied in only when a query first names it.
   explicit Database(const Facts& facts);
+  explicit Database(Facts&& facts) = delete;
 
   // Adds the table, or replaces the one of its name.
   void load(const Table& table);
@@ -38,7 +40,10 @@ private:
     void operator()(sqlite3* connection) const;
   };
 
+  void load_tables_named_in(std::string_view sql);
+
   std::unique_ptr<sqlite3, Close> connection_;
+  std::vector<const Table*> waiting_;
   std::vector<std::string> table_names_;
 };
 

@@ -12,12 +12,18 @@
 namespace rocm_doctor {
 namespace {
 
-bool applies(const FixRule& fix, const Rule& rule, const Row& row, Database& database)
+bool applies(const FixRule& fix, const std::vector<Evidence>& row, Database& database)
 {
   if (fix.condition.empty()) {
     return true;
   }
-  const Result<Table> answer = database.query(condition_query(fix.condition, rule.columns), row);
+  std::vector<std::string> columns;
+  Row values;
+  for (const Evidence& evidence : row) {
+    columns.push_back(evidence.name);
+    values.push_back(evidence.value);
+  }
+  const Result<Table> answer = database.query(condition_query(fix.condition, columns), values);
   return answer && answer->rows.at(0).at(0).integer() != 0;
 }
 
@@ -115,15 +121,15 @@ std::string trial_key(const std::vector<VariableChange>& changes)
   return join(words, " ");
 }
 
-std::vector<Fix> fixes_for(const Rule& rule, const Row& row, const Bindings& bindings, const Facts& facts,
-                           Database& database)
+std::vector<Fix> fixes_for(const Rule& rule, const std::vector<Evidence>& row, const Bindings& bindings,
+                           const Facts& facts, Database& database)
 {
   const std::vector<FixTrial> trials = facts.rows<FixTrial>();
   const System system = facts.only<System>();
   std::vector<Fix> fixes;
   for (const FixRule& written : rule.fixes) {
     const std::optional<std::vector<VariableChange>> changes = filled_changes(written, bindings);
-    if (!changes || !applies(written, rule, row, database)) {
+    if (!changes || !applies(written, row, database)) {
       continue;
     }
     Fix fix{.say = fill_text(written.say, bindings),

@@ -12,8 +12,8 @@ Bindings bindings_for(const std::vector<Evidence>& row, const Facts& facts, cons
 std::string condition_query(std::string_view condition, const std::vector<std::string>& columns);
 
 // The rule's fixes that apply to this row and this machine, those without root first.
-std::vector<Fix> fixes_for(const Rule& rule, const Row& row, const Bindings& bindings, const Facts& facts,
-                           Database& database);
+std::vector<Fix> fixes_for(const Rule& rule, const std::vector<Evidence>& row, const Bindings& bindings,
+                           const Facts& facts, Database& database);
 
 // How `fix_trials` spells these changes.
 std::string trial_key(const std::vector<VariableChange>& changes);

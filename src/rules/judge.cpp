@@ -20,10 +20,10 @@ CheckRecord rules_gap(std::string reason)
 }
 
 // The tables that have a NULL in a column which the rule needs, without those rows.
-std::vector<Table> without_unknown_rows(const Rule& rule, const Facts& facts)
+std::vector<Table> without_unknown_rows(const Rule& rule, const QueryShape& shape, const Facts& facts)
 {
   std::vector<Table> narrowed;
-  for (const std::string& name : rule.tables) {
+  for (const std::string& name : shape.tables) {
     const Table* whole = facts.find(name);
     std::optional<Table> table;
     for (const std::string& needed : rule.needed_columns) {
@@ -49,32 +49,41 @@ public:
 
   void run(Report& report)
   {
-    const auto reads_findings = [](const Rule& rule) { return contains(rule.tables, "findings"); };
+    database_.load(findings_table({}));
+    std::vector<std::pair<const Rule*, QueryShape>> asked;
+    for (const Rule& rule : rules_.rules) {
+      if (is_asked_for(rule.origin)) {
+        // A query that cannot be prepared fails again when it is run, and is reported then.
+        asked.emplace_back(&rule, database_.inspect(rule.query).value_or(QueryShape{}));
+      }
+    }
     for (const bool second_round : {false, true}) {
       database_.load(findings_table(candidates_));
-      for (const Rule& rule : rules_.rules) {
-        if (reads_findings(rule) == second_round && !evaluate(rule, report)) {
-          report.not_checked.push_back(rule.id);
+      for (const auto& [rule, shape] : asked) {
+        if (contains(shape.tables, "findings") == second_round && !evaluate(*rule, shape, report)) {
+          report.not_checked.push_back(rule->id);
         }
       }
       join_with_log(candidates_, facts_.rows<LogMatch>(), rules_);
     }
     report.findings = rank(std::move(candidates_));
-    report.overview = overview_of(report.findings, rules_, facts_, database_);
+    std::vector<LineRule> lines = rules_.lines;
+    std::erase_if(lines, [&](const LineRule& line) { return !is_asked_for(line.origin); });
+    report.overview = overview_of(report.findings, std::move(lines), facts_, database_);
   }
 
 private:
-  bool is_asked_for(const Rule& rule) const
+  bool is_asked_for(const RuleOrigin& origin) const
   {
-    const std::string check = rule.origin.check.empty() ? "plugins" : rule.origin.check;
+    const std::string check = origin.check.empty() ? "plugins" : origin.check;
     return (!options_.only || contains(split(*options_.only, ','), check)) &&
            !contains(split(options_.skip.value_or(""), ','), check);
   }
 
-  Coverage coverage_for(const Rule& rule) const
+  Coverage coverage_for(const Rule& rule, const QueryShape& shape) const
   {
     Coverage least = Coverage::complete;
-    for (const std::string& table : rule.tables) {
+    for (const std::string& table : shape.tables) {
       if (table != "findings" && !contains(rule.optional_tables, table)) {
         least = std::min(least, facts_.coverage_of(table));
       }
@@ -83,13 +92,12 @@ private:
   }
 
   // Whether the rule fired or passed.
-  bool evaluate(const Rule& rule, Report& report)
+  bool evaluate(const Rule& rule, const QueryShape& shape, Report& report)
   {
-    const std::vector<Table> narrowed = without_unknown_rows(rule, facts_);
+    const std::vector<Table> narrowed = without_unknown_rows(rule, shape, facts_);
     const Coverage coverage =
-        std::min(coverage_for(rule), narrowed.empty() ? Coverage::complete : Coverage::partial);
-    if (!is_asked_for(rule) || coverage == Coverage::unfilled ||
-        (coverage == Coverage::partial && rule.from_absence)) {
+        std::min(coverage_for(rule, shape), narrowed.empty() ? Coverage::complete : Coverage::partial);
+    if (coverage == Coverage::unfilled || (coverage == Coverage::partial && rule.from_absence)) {
       return false;
     }
     for (const Table& table : narrowed) {
@@ -105,17 +113,17 @@ private:
     }
     result->rows.resize(std::min(result->rows.size(), max_findings_of_a_rule));
     for (const Row& row : result->rows) {
-      candidates_.push_back(candidate_for(rule, row));
+      candidates_.push_back(candidate_for(rule, shape.columns, row));
     }
     return coverage == Coverage::complete || !result->rows.empty();
   }
 
-  Candidate candidate_for(const Rule& rule, const Row& row)
+  Candidate candidate_for(const Rule& rule, const std::vector<std::string>& columns, const Row& row)
   {
     Candidate candidate{.rule = &rule};
     Finding& finding = candidate.finding;
     for (std::size_t index = 0; index < row.size(); ++index) {
-      finding.evidence.push_back({rule.columns[index], row[index]});
+      finding.evidence.push_back({columns[index], row[index]});
     }
     const Bindings bindings = bindings_for(finding.evidence, facts_, rules_);
     finding.id = rule.id;
@@ -124,7 +132,7 @@ private:
     finding.title = fill_text(rule.title, bindings);
     finding.why = fill_text(rule.why, bindings);
     finding.brief = rule.brief.empty() ? finding.title : fill_text(rule.brief, bindings);
-    finding.fixes = fixes_for(rule, row, bindings, facts_, database_);
+    finding.fixes = fixes_for(rule, finding.evidence, bindings, facts_, database_);
     finding.unsafe_to_probe = rule.unsafe_to_probe;
     finding.stands_alone = rule.stands_alone;
     std::erase_if(finding.evidence, [](const Evidence& one) {

@@ -83,7 +83,7 @@ std::vector<PossibleCause> causes_of(const Signature& signature, const RuleSet& 
       causes.push_back({.rule = rule.id});
     }
   }
-  for (const PossibleCause& cause : signature.causes) {
+  for (const PossibleCause& cause : with_inherited_causes(signature, rules.signatures)) {
     // The signature's own word on a rule stands.
     std::erase_if(causes, [&](const PossibleCause& one) { return one.rule == cause.rule; });
     causes.push_back(cause);

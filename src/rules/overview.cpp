@@ -25,10 +25,9 @@ std::vector<std::string> texts_of_line(const LineRule& line, const Facts& facts,
 
 } // namespace
 
-std::vector<OverviewLine> overview_of(const std::vector<Finding>& ranked, const RuleSet& rules,
+std::vector<OverviewLine> overview_of(const std::vector<Finding>& ranked, std::vector<LineRule> lines,
                                       const Facts& facts, Database& database)
 {
-  std::vector<LineRule> lines = rules.lines;
   std::ranges::stable_sort(lines, {}, &LineRule::layer);
   std::vector<OverviewLine> overview;
   for (const LineRule& line : lines) {

@@ -65,10 +65,6 @@ struct Rule {
   bool stands_alone = false;
   std::vector<FixRule> fixes;
 
-  // Learnt from the query by `validate`.
-  std::vector<std::string> tables;
-  std::vector<std::string> columns;
-
   bool accounts_for(const Rule& other) const;
 };
 

@@ -126,6 +126,20 @@ const Signature* find_signature(const std::vector<Signature>& signatures, std::s
   return found == signatures.end() ? nullptr : &*found;
 }
 
+std::vector<PossibleCause> with_inherited_causes(const Signature& signature,
+                                                 const std::vector<Signature>& signatures)
+{
+  std::vector<PossibleCause> causes;
+  for (const Signature* one = &signature; one != nullptr; one = find_signature(signatures, one->like)) {
+    for (const PossibleCause& cause : one->causes) {
+      if (std::ranges::count(causes, cause.rule, &PossibleCause::rule) == 0) {
+        causes.push_back(cause);
+      }
+    }
+  }
+  return causes;
+}
+
 std::string literal_of(std::string_view pattern)
 {
   std::string longest;

@@ -44,6 +44,10 @@ Signature read_signature(const Document& entry);
 // Null if there is none.
 const Signature* find_signature(const std::vector<Signature>& signatures, std::string_view id);
 
+// Its own causes, then those of the signatures that it is `like`.
+std::vector<PossibleCause> with_inherited_causes(const Signature& signature,
+                                                 const std::vector<Signature>& signatures);
+
 // The scanner looks for a pattern's literal, and tries the pattern only on the lines that have it.
 constexpr std::size_t min_literal_bytes = 8;
 

@@ -5,8 +5,8 @@
 
 namespace rocm_doctor {
 
-// Holds every new rule against the tables of `schema`, and notes what each one reads and returns.
+// Holds the entries, or those of one file, against each other and the tables of `schema`.
 // Throws BadInput, naming the file and the rule, for an unknown table, column, placeholder or id.
-void validate(RuleSet& rules, const Facts& schema);
+void validate(const RuleSet& rules, const Facts& schema, std::string_view only_file = "");
 
 } // namespace rocm_doctor

@@ -2,6 +2,7 @@
 #include "diagnosis/catalog.hpp"
 #include "host/host.hpp"
 #include "rocm_doctor/text.hpp"
+#include "rules/validation.hpp"
 #include "support/catch.hpp"
 #include "support/command.hpp"
 #include "support/tree.hpp"
@@ -40,6 +41,29 @@ TEST_CASE("every rule has a test in which it fires, and a healthy twin")
     }
   }
   CHECK(untested == std::vector<std::string>{});
+}
+
+TEST_CASE("the built-in rules are valid")
+{
+  CHECK_NOTHROW(validate(built_in_rules(), built_in_schema()));
+}
+
+TEST_CASE("a check's rules use only its own snippets and the shared ones, since --only reads no others")
+{
+  for (const Check& check : all_checks()) {
+    CAPTURE(check.name);
+    RuleSet rules = built_in_rules();
+    rules.snippets = built_in_rules_for({.checks = {check.name}, .signatures = false}).snippets;
+    std::vector<std::string> files;
+    for (const Rule& rule : rules.rules) {
+      if (rule.origin.check == check.name) {
+        add_once(files, rule.origin.file);
+      }
+    }
+    for (const std::string& file : files) {
+      CHECK_NOTHROW(validate(rules, built_in_schema(), file));
+    }
+  }
 }
 
 TEST_CASE("every rule that can alarm offers a fix, and its patterns match some rule")

@@ -142,7 +142,8 @@ TEST_CASE("a query that never ends is stopped, and spoils no other rule")
 
 TEST_CASE("a query cannot write, attach a file or fill the memory")
 {
-  Database database(facts_with({}));
+  const Facts facts = facts_with({});
+  Database database(facts);
   for (const char* sql : {"ATTACH '/tmp/x.db' AS x", "PRAGMA writable_schema = 1", "VACUUM INTO '/tmp/x.db'",
                           "SELECT load_extension('x')", "SELECT zeroblob(1000000000)", "DROP TABLE fans"}) {
     CAPTURE(sql);

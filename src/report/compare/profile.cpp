@@ -35,18 +35,6 @@ const std::vector<TraitQuery>& trait_queries(const Facts& facts = {})
   return queries;
 }
 
-// Loading only these keeps a fleet's comparison quick.
-Facts tables_for_traits(const Facts& facts)
-{
-  Facts needed;
-  for (const TraitQuery& query : trait_queries(facts)) {
-    for (const std::string& table : query.tables) {
-      needed.declare(*facts.find(table));
-    }
-  }
-  return needed;
-}
-
 } // namespace
 
 std::string Trait::name() const
@@ -74,8 +62,8 @@ Profile profile_of(const Report& report)
       }
     }
   }
-  Database database(tables_for_traits(report.facts));
-  for (const TraitQuery& query : trait_queries()) {
+  Database database(report.facts);
+  for (const TraitQuery& query : trait_queries(report.facts)) {
     const std::size_t rank = profile.known.size();
     profile.known.push_back(std::ranges::all_of(query.tables, [&](const std::string& table) {
       return report.facts.coverage_of(table) == Coverage::complete;
