@@ -30,7 +30,7 @@ struct Trial : Machine {
   // The doctor names this rule and real rocBLAS fails, with these words; or without a rule both are content.
   void expect(const std::string& rule = "", const std::string& words = "")
   {
-    const CommandResult real = oracle.multiply(*this, libraries, gpus, variable);
+    const CommandResult real = oracle.multiply(*this, libraries, gpus, variable, loading);
     CAPTURE(real.status, real.err);
     // The stub accepts a launch of any kernel, so a lack of code shows only as rocBLAS's warning.
     CHECK((real.status == 0 && !contains(real.err, "No paths matched")) == rule.empty());
@@ -59,7 +59,7 @@ struct Trial : Machine {
     std::vector<std::string> rules;
     for (const Finding& finding : report.findings) {
       if (finding.id.starts_with("tensile.") && finding.evidence_for("library").text() == libraries.front()) {
-        rules.push_back(finding.id);
+        add_once(rules, finding.id);
       }
     }
     return join(rules, " ");
@@ -69,6 +69,7 @@ struct Trial : Machine {
   std::vector<std::string> libraries;
   std::string gpus = "gfx1030";
   std::optional<std::string> variable;
+  ShardLoading loading = ShardLoading::lazy;
 };
 
 std::optional<Trial> new_trial()
@@ -92,7 +93,8 @@ TEST_CASE("real rocBLAS 6.4.4 and the doctor agree")
 
   SECTION("on whole data, beside an idle integrated GPU that it lacks, and without another GPU's shard")
   {
-    trial->gpus = "gfx1100,gfx1036";
+    trial->gpus = "gfx1036,gfx1100";
+    trial->loading = ShardLoading::eager;
     trial->remove(sgemm_shard);
     trial->expect();
   }
@@ -135,10 +137,18 @@ TEST_CASE("real rocBLAS 6.4.4 and the doctor agree")
     trial->gpus = "gfx1032";
     trial->expect("tensile.missing-target");
   }
+  SECTION("on two GPUs that it was not built for, with such links")
+  {
+    trial->link_to(new_data + "/TensileLibrary_lazy_gfx1036.dat", new_master);
+    trial->link_to(new_data + "/TensileLibrary_lazy_gfx1151.dat", new_master);
+    trial->gpus = "gfx1036,gfx1151";
+    trial->expect("tensile.missing-target", "unordered_map::at");
+  }
   SECTION("on a missing shard, of this product or another")
   {
     trial->remove(
         GENERATE(as<std::string>(), sgemm_shard, new_data + "/TensileLibrary_Type_ZZ_*_fallback.dat"));
+    trial->loading = ShardLoading::eager;
     trial->expect("tensile.incomplete");
   }
   SECTION("on a shard that is cut short")

@@ -63,7 +63,8 @@ void RocblasOracle::build_stub(const RealRocblas& rocblas, const std::string& so
 
 CommandResult RocblasOracle::multiply(const Tree& tree, const std::vector<std::string>& libraries,
                                       const std::string& gpus,
-                                      const std::optional<std::string>& data_variable) const
+                                      const std::optional<std::string>& data_variable,
+                                      ShardLoading loading) const
 {
   std::vector<std::string> words = {"prlimit", "--core=0", "env", "-i", "STUB_GFX=" + gpus};
   if (data_variable) {
@@ -72,7 +73,8 @@ CommandResult RocblasOracle::multiply(const Tree& tree, const std::vector<std::s
   }
   // Both builds run on the newer one's glibc.
   words.insert(words.end(), {new_.library_folder() + "/ld-linux-x86-64.so.2", "--library-path",
-                             tools_.top() + ":" + new_.library_folder(), tools_.outside("/multiply")});
+                             tools_.top() + ":" + new_.library_folder(), tools_.outside("/multiply"),
+                             loading == ShardLoading::lazy ? "lazily" : "eagerly"});
   for (const std::string& library : libraries) {
     words.push_back(tree.outside(library));
   }

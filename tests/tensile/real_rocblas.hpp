@@ -21,6 +21,9 @@ struct RealRocblas {
                   const std::string& data_folder = "rocblas/library") const;
 };
 
+// Whether a shard is read when a product needs it, or all at once by rocblas_initialize.
+enum class ShardLoading { lazy, eager };
+
 class RocblasOracle {
 public:
   // Nothing where the packages cannot be had.
@@ -29,9 +32,9 @@ public:
   const RealRocblas& old_build() const { return old_; } // 5.5.1
   const RealRocblas& new_build() const { return new_; } // 6.4.4
 
-  // Loads the libraries of the tree in order, and multiplies with the first on the first GPU.
+  // Loads the libraries of the tree in order, and multiplies with the first on the last GPU.
   CommandResult multiply(const Tree& tree, const std::vector<std::string>& libraries, const std::string& gpus,
-                         const std::optional<std::string>& data_variable) const;
+                         const std::optional<std::string>& data_variable, ShardLoading loading) const;
 
 private:
   RocblasOracle(const std::string& old_root, const std::string& new_root);

@@ -1,6 +1,6 @@
 // A HIP runtime without a GPU, on which real rocBLAS runs all of Tensile's start-up. STUB_GFX lists its
-// devices, separated by commas. The test adds every other function that rocBLAS imports, as one that
-// returns success; so it accepts any code object, and computes nothing.
+// devices, separated by commas, and the last is the current one. The test adds every other function that
+// rocBLAS imports, as one that returns success; so it accepts any code object, and computes nothing.
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,12 @@ static int describe(char* properties, int device, struct Layout layout)
 
 int hipGetDeviceProperties(char* properties, int device)
 {
-  return describe(properties, device, (struct Layout){792, 336, 396});
+  const struct Layout layout = {792, 336, 396};
+  describe(properties, device, layout);
+  // Before the name stands its number, `gcnArch`, which is what Debian's patch goes by.
+  const int number = atoi(properties + layout.arch_name + strlen("gfx"));
+  memcpy(properties + layout.arch_name - sizeof number, &number, sizeof number);
+  return 0;
 }
 
 int hipGetDevicePropertiesR0600(char* properties, int device)
@@ -44,7 +49,8 @@ int hipGetDeviceCount(int* count)
 
 int hipGetDevice(int* device)
 {
-  *device = 0;
+  hipGetDeviceCount(device);
+  --*device;
   return 0;
 }
 

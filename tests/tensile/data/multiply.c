@@ -1,10 +1,11 @@
-// usage: multiply LIBRARY...
+// usage: multiply lazily|eagerly LIBRARY...
 //
-// Loads each rocBLAS in turn. Then it has the first one load all its data for device 0 and multiply two
-// matrices, and exits with rocBLAS's status.
+// Loads each rocBLAS in turn, has the first one multiply two matrices, and exits with rocBLAS's status.
+// Eagerly, it first has that one load all its data for the current device.
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { size = 128, no_transpose = 111 };
 
@@ -13,7 +14,7 @@ static float matrix[size * size];
 int main(int count, char** words)
 {
   void* first = NULL;
-  for (int index = 1; index < count; ++index) {
+  for (int index = 2; index < count; ++index) {
     void* library = dlopen(words[index], RTLD_NOW);
     if (library == NULL) {
       fprintf(stderr, "%s\n", dlerror());
@@ -31,6 +32,8 @@ int main(int count, char** words)
   if (create_handle(&handle) != 0) {
     return 101;
   }
-  initialize();
+  if (strcmp(words[1], "eagerly") == 0) {
+    initialize();
+  }
   return sgemm(handle, no_transpose, no_transpose, size, size, size, &one, matrix, size, matrix, size, &one, matrix, size);
 }
