@@ -1,5 +1,6 @@
 #include "checks/tensile/inspection.hpp"
 
+#include "checks/code/runtime.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -14,7 +15,7 @@ std::optional<std::string> target_named_by(std::string_view name)
 {
   for (const std::string_view start : {"TensileLibrary_lazy_", "TensileLibrary_", "Kernels.so-000-", ""}) {
     if (name.starts_with(start) && name.substr(start.size()).starts_with("gfx")) {
-      return std::string(before(before(name.substr(start.size()), "."), "-"));
+      return std::string(before(before(name.substr(start.size()), "."), "-xnack"));
     }
   }
   return std::nullopt;
@@ -75,9 +76,8 @@ private:
     }
     std::ranges::sort(held, natural_less);
     row_.holds = held.empty() ? std::nullopt : std::optional(join(held, " "));
-    if (const std::optional<std::string> stand_in = reader_.stand_in_for(gfx_);
-        stand_in && !contains(held, gfx_)) {
-      gfx_ = *stand_in;
+    if (!contains(held, gfx_)) {
+      gfx_ = stand_in().value_or(gfx_);
     }
 
     if (held.empty() && std::ranges::none_of(names, is_master)) {
@@ -89,6 +89,17 @@ private:
     } else {
       explain_missing_master(names, contains(held, gfx_));
     }
+  }
+
+  // Some distributions build data for a whole family, and patch the library to fall back on it.
+  std::optional<std::string> stand_in() const
+  {
+    std::optional<std::string> family = generic_target_for(gfx_);
+    if (family && !is_absent(data_name("TensileLibrary_lazy_" + *family)) &&
+        (question_.provenance == Provenance::own || reader_.has(*family))) {
+      return family;
+    }
+    return reader_.stand_in_for(gfx_);
   }
 
   std::optional<std::string> find_master() const
@@ -139,7 +150,7 @@ private:
     }
     // A master that names no processor is valid: it has only the kernels that all targets share.
     const bool names_target = contains(master->processors, gfx_);
-    if (!is_for_all && !master->processors.empty() && !names_target) {
+    if (!is_for_all && !gfx_.ends_with("-generic") && !master->processors.empty() && !names_target) {
       return fault(TensileState::no_target, name, "was made for " + join(master->processors, " "));
     }
     for (const std::string& processor : master->processors) {
@@ -160,7 +171,7 @@ private:
   {
     const std::string name = data_name(shard);
     const bool is_shared = contains(shard, "fallback");
-    const std::string source_kernels = is_shared ? shard + "_" + gfx_ : shard;
+    const std::string source_kernels = is_shared && !shard.ends_with("_" + gfx_) ? shard + "_" + gfx_ : shard;
     const TensileFile* file = reads_it ? read_data(name) : nullptr;
     if (!reads_it) {
       accept(name, store_.presence(path_of(name)));

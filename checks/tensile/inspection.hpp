@@ -7,6 +7,7 @@
 //   TensileLibrary.dat             all solutions for all targets
 //
 // The kernels of shard P are in P.co and in P.hsaco, or in P_GFX.hsaco if all targets share the shard.
+// From 7.13 on each target has its own copy of those, and P itself ends in _GFX.
 // A bad master aborts the program with a message; a bad shard crashes it without one.
 
 #include "checks/tensile/reader.hpp"

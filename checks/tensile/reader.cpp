@@ -129,7 +129,7 @@ std::optional<Refusal> TensileReader::refuses_target(std::string_view gfx) const
   const auto has_pattern = [&](std::string_view name) {
     return has(fmt::format("TensileLibrary_*_{}", name));
   };
-  if (blas != Blas::rocblas || !has_pattern("gfx90a") || has_pattern(gfx)) {
+  if (blas != Blas::rocblas || !has_pattern("gfx90a") || has_pattern(gfx) || gfx.ends_with("-generic")) {
     return std::nullopt;
   }
   return Refusal{fmt::format("names {}, a target that this library does not know", gfx), "a later release"};

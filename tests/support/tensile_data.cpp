@@ -85,13 +85,14 @@ RocmBuild rocm_build_for(const std::string& release, const Targets& targets, Bui
 void write_rocblas_data(const Tree& tree, const std::string& folder, const std::string& release,
                         const Targets& targets)
 {
-  tree.write(fmt::format("{}/{}.dat", folder, shared_shard),
-             tensile_file_bytes(solution_of(release, "true"), {}));
   for (const std::string& gfx : targets) {
+    const std::string fallback = shared_shard + (release_reaches(release, {7, 13}) ? "_" + gfx : "");
+    tree.write(fmt::format("{}/{}.dat", folder, fallback),
+               tensile_file_bytes(solution_of(release, "true"), {}));
     tree.write(fmt::format("{}/TensileLibrary_lazy_{}.dat", folder, gfx),
-               tensile_file_bytes("", {row_for_processor(gfx, typed_node("Placeholder", own_shard(gfx))),
-                                       selection_row(predicate_of_release(release),
-                                                     typed_node("Placeholder", shared_shard))}));
+               tensile_file_bytes(
+                   "", {row_for_processor(gfx, typed_node("Placeholder", own_shard(gfx))),
+                        selection_row(predicate_of_release(release), typed_node("Placeholder", fallback))}));
     tree.write(fmt::format("{}/{}.dat", folder, own_shard(gfx)),
                tensile_file_bytes(solution_of(release, "false"), {}));
     for (const std::string& name : {own_shard(gfx) + ".co", fmt::format("{}_{}.hsaco", shared_shard, gfx),

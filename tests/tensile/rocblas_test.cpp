@@ -33,7 +33,8 @@ struct BlasMachine : Machine {
 
 TEST_CASE("whole data passes, whatever happened to the files of other GPUs")
 {
-  const BlasMachine machine;
+  // From 7.13 on the shared shards bear the target's name.
+  const BlasMachine machine(GENERATE("6.4.1", "7.13.0"));
   machine.truncate(machine.data + "/TensileLibrary_lazy_gfx1100.dat", 10);
   machine.remove(machine.data + "/" + own_shard("gfx1100") + ".*");
   const Report report = machine.examine();
@@ -220,6 +221,21 @@ TEST_CASE("Debian's rocBLAS has a versioned folder, and in ROCm 5 takes a siblin
 
   CHECK((is_served ? passes(report, "tensile.missing-target") : fires(report, "tensile.missing-target")));
   CHECK(passes(report, "tensile.missing-data"));
+}
+
+TEST_CASE("a family's data serves its members, with the library that it came with")
+{
+  BlasMachine machine("7.1.1", "gfx1101");
+  write_rocblas_data(machine, machine.data, machine.release, {"gfx11-generic"});
+  CHECK(is_quiet(machine.examine()));
+
+  machine.remove(machine.data + "/Kernels.so-000-gfx11-generic.hsaco");
+  CHECK(fires(machine.examine(), "tensile.incomplete"));
+
+  write_rocblas_data(machine, "/srv/data", machine.release, {"gfx11-generic"});
+  machine.set_env(data_variable, "/srv/data");
+  CHECK(finding_of(machine.examine(), "tensile.missing-target").evidence_for("has_data_for").text() ==
+        "gfx11-generic");
 }
 
 TEST_CASE("without a GPU, only the folder is judged")
