@@ -148,11 +148,12 @@ TEST_CASE("a wheel's Instinct-only code is a note, and does not veto an override
   Machine machine;
   add_gpu(machine, {.gfx = "gfx1032"});
   const Venv venv = make_venv(machine, "/home/ada/venv");
+  const std::string name = GENERATE("libhipsparselt.so", "libtorch_rocshmem.so");
   RocmBuild build = rocm_build("6.4.1");
-  build["miopen"].elf.needs.push_back({"libhipsparselt.so"});
+  build["miopen"].elf.needs.push_back({name});
   install_torch(machine, venv, "2.8.0", build,
                 {.sections = {fatbin_section({{{"gfx942", "gfx1030"}}, {{"gfx942"}}})}});
-  write_library(machine, venv.torch_lib() + "/libhipsparselt.so", stub_with_code({"gfx942"}));
+  write_library(machine, venv.torch_lib() + "/" + name, stub_with_code({"gfx942"}));
   CHECK_THAT(commands_of(finding_of(diagnose(machine, venv.prefix), "code.missing-target")),
              Contains("=10.3.0"));
 
@@ -160,7 +161,7 @@ TEST_CASE("a wheel's Instinct-only code is a note, and does not veto an override
   const Report report = diagnose(machine, venv.prefix);
   CHECK(is_quiet(report));
   CHECK(fires(report, "code.unused-gap"));
-  CHECK(fires(diagnose(machine, venv.torch_lib() + "/libhipsparselt.so"), "code.missing-target"));
+  CHECK(fires(diagnose(machine, venv.torch_lib() + "/" + name), "code.missing-target"));
 }
 
 } // namespace rocm_doctor
