@@ -150,9 +150,9 @@ private:
     if (!gap.in_use && gap.dispensable) {
       return;
     }
-    // One library in the way rules a substitute out.
-    constexpr int any_library = -1;
-    if (added_.emplace(gap.target, gap.gpu, gap.gfx, gap.in_use ? gap.library : any_library).second) {
+    // One library in the way rules a substitute out. Processes may reach a file by different paths.
+    const std::string file = gap.in_use ? context_.host.real_path(library.path).value_or(library.path) : "";
+    if (added_.emplace(gap.target, gap.gpu, gap.gfx, file).second) {
       facts_.add(std::move(gap));
     }
   }
@@ -164,7 +164,7 @@ private:
   std::vector<Target> targets_;
   Outcome outcome_;
   std::map<int, Result<LibraryCode>> codes_;
-  std::set<std::tuple<int, int, std::string, int>> added_;
+  std::set<std::tuple<int, int, std::string, std::string>> added_;
 };
 
 } // namespace

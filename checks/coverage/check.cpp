@@ -91,16 +91,18 @@ std::vector<GpuCoverage> coverage_of_target(const std::vector<DeviceGroup>& devi
       std::ranges::any_of(devices, [](const auto& each) { return each.integrated == false; });
   std::vector<GpuCoverage> rows;
   std::vector<GpuView> covered;
+  std::vector<GpuView> covered_spares;
   for (const DeviceGroup& device : devices) {
     GpuCoverage& row = rows.emplace_back(coverage_of(device, support));
     row.spare = machines == Machines::one && device.integrated == true && has_discrete;
-    if (machines == Machines::one && !row.lacking && !row.spare) {
-      covered.insert(covered.end(), device.views.begin(), device.views.end());
+    if (machines == Machines::one && !row.lacking) {
+      std::ranges::copy(device.views, std::back_inserter(row.spare ? covered_spares : covered));
     }
   }
   for (std::size_t index = 0; index < rows.size(); ++index) {
     GpuCoverage& row = rows[index];
-    row.only_covered = row.lacking ? device_list(covered) : std::nullopt;
+    row.only_covered =
+        row.lacking ? device_list(covered.empty() && !row.spare ? covered_spares : covered) : std::nullopt;
     if (row.substitute) {
       advise_override(row, devices[index], machines == Machines::one ? rows : std::vector<GpuCoverage>(),
                       support.knows_node_overrides());

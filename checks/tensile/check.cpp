@@ -5,6 +5,7 @@
 #include "checks/tensile/search.hpp"
 #include "formats/elf.hpp"
 #include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
 
 #include <fmt/core.h>
 #include <set>
@@ -68,8 +69,7 @@ private:
   void add_hipblaslt(const LoadedProcess& process, const LoadedLibrary& library)
   {
     for (const DeviceGroup& device : devices_) {
-      const auto reason =
-          why_hipblaslt_is_used(process, context_.subject.environment, device.runs_as.processor);
+      const auto reason = why_hipblaslt_is_used(process, context_.subject.environment, seen_with(device));
       if (const auto lookup =
               reason ? new_lookup(process, library, Blas::hipblaslt, device.gpu) : std::nullopt) {
         TensileData row = data_in_use(*lookup, device);
@@ -77,6 +77,18 @@ private:
         add_row(*lookup, row);
       }
     }
+  }
+
+  // The targets on that GPU's machine. Under --gfx each has a machine to itself.
+  std::vector<std::string> seen_with(const DeviceGroup& device) const
+  {
+    std::vector<std::string> targets = {device.runs_as.processor};
+    if (!context_.options.gfx) {
+      for (const DeviceGroup& other : devices_) {
+        add_once(targets, other.runs_as.processor);
+      }
+    }
+    return targets;
   }
 
   // Nothing if the library has no Tensile, or another of the target's processes has made the same lookup.
@@ -88,11 +100,14 @@ private:
       return std::nullopt;
     }
     DataPlace place = place_in_process(context_, reader, process);
-    if (!made_.emplace(process.target, library.library, gpu, place.folder).second) {
+    if (!made_.emplace(process.target, resolved(library.path), gpu, resolved(place.folder)).second) {
       return std::nullopt;
     }
     return Lookup{process.target, library.library, reader, std::move(place)};
   }
+
+  // Processes reach one file by different paths, such as /lib and /usr/lib.
+  std::string resolved(const std::string& path) const { return context_.host.real_path(path).value_or(path); }
 
   const TensileReader& reader_of(const LoadedLibrary& library, Blas blas)
   {
@@ -163,7 +178,7 @@ private:
   std::vector<DeviceGroup> devices_;
   Outcome outcome_;
   std::map<int, TensileReader> readers_;
-  std::set<std::tuple<int, int, int, std::string>> made_;
+  std::set<std::tuple<int, std::string, int, std::string>> made_;
 };
 
 } // namespace

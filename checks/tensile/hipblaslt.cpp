@@ -8,18 +8,21 @@
 namespace rocm_doctor {
 namespace {
 
-bool pytorch_prefers_hipblaslt(std::optional<VersionNumber> release, std::string_view gfx)
+bool pytorch_lists_all(std::string_view list, std::optional<VersionNumber> release,
+                       const std::vector<std::string>& visible)
 {
   static const Document data = knowledge("checks/tensile/hipblaslt.toml");
-  return std::ranges::any_of(data["preferred"].items(), [&](const Document& row) {
-    return release >= VersionNumber::parse(row["since"].text()) && contains(row["targets"].texts(), gfx);
+  return std::ranges::all_of(visible, [&](const std::string& gfx) {
+    return std::ranges::any_of(data[list].items(), [&](const Document& row) {
+      return release >= VersionNumber::parse(row["since"].text()) && contains(row["targets"].texts(), gfx);
+    });
   });
 }
 
 } // namespace
 
 std::optional<std::string> why_hipblaslt_is_used(const LoadedProcess& process, const Environment& environment,
-                                                 std::string_view gfx)
+                                                 const std::vector<std::string>& visible)
 {
   const LoadedLibrary* rocblas = process.component("rocblas");
   const std::optional<VersionNumber> release = rocblas != nullptr ? rocblas->release_number() : std::nullopt;
@@ -27,9 +30,10 @@ std::optional<std::string> why_hipblaslt_is_used(const LoadedProcess& process, c
   if (can_delegate && environment.get("ROCBLAS_USE_HIPBLASLT") == "1") {
     return "ROCBLAS_USE_HIPBLASLT";
   }
-  if (process.named("libtorch_hip.so*") == nullptr) {
+  if (process.named("libtorch_hip.so*") == nullptr || !pytorch_lists_all("supported", release, visible)) {
     return std::nullopt;
   }
+  // Only some versions of PyTorch heed a 0, so it leaves the choice in doubt.
   bool declined = false;
   for (const char* variable : {"TORCH_BLAS_PREFER_HIPBLASLT", "TORCH_BLAS_PREFER_CUBLASLT"}) {
     if (environment.get(variable) == "1") {
@@ -37,7 +41,8 @@ std::optional<std::string> why_hipblaslt_is_used(const LoadedProcess& process, c
     }
     declined = declined || environment.get(variable) == "0";
   }
-  return !declined && pytorch_prefers_hipblaslt(release, gfx) ? std::optional("PyTorch") : std::nullopt;
+  return !declined && pytorch_lists_all("preferred", release, visible) ? std::optional("PyTorch")
+                                                                       : std::nullopt;
 }
 
 } // namespace rocm_doctor

@@ -127,6 +127,30 @@ TEST_CASE("an integrated GPU that is alone, or asked for by name, is judged like
               "code.missing-target"));
 }
 
+TEST_CASE("beside a card without code, an integrated GPU that has it is offered")
+{
+  CHECK_THAT(SolverMachine({"gfx1010", "gfx1151"}, {"gfx1151"}, {"gfx1151"}).advice(),
+             Contains("HIP_VISIBLE_DEVICES=1"));
+}
+
+TEST_CASE("a library that an install reaches by two paths is reported once")
+{
+  const Machine machine;
+  add_gpu(machine, {.gfx = "gfx1151"});
+  RocmBuild build = rocm_build_for("6.4.1", {"gfx1030"});
+  build["miopen"].elf.needs.push_back(build["rocblas"].need());
+  build["miopen"].elf.runpath = "/srv/alias";
+  const std::string prefix = install_rocm(machine, build);
+  write_rocm_library(machine, prefix + "/lib", build["miopen"]);
+  machine.link_to("/srv/alias", prefix + "/lib");
+  write_rocblas_data(machine, prefix + "/lib/rocblas/library", "6.4.1", {"gfx1030"});
+  const Report report = diagnose(machine);
+
+  REQUIRE(report.facts.rows<GpuCode>().size() == 2);
+  CHECK(finding_of(report, "code.missing-target").title == "There is no code for gfx1151 in librocblas.so.4");
+  CHECK(std::ranges::count(report.findings, "tensile.missing-target", &Finding::id) == 1);
+}
+
 TEST_CASE("partitions add no rows and no findings")
 {
   const SolverMachine machine({}, {"gfx90a"}, {"gfx90a"});

@@ -44,16 +44,24 @@ TEST_CASE("compressed data in a target's folder serves only the builds that deco
   CHECK((is_read ? passes(report, "hipblaslt.missing-data") : fires(report, "hipblaslt.missing-data")));
 }
 
-TEST_CASE("PyTorch picks hipBLASLt on some GPUs, unless it is told not to")
+TEST_CASE("PyTorch picks hipBLASLt only where it suits every visible GPU")
 {
-  const auto [gfx, preference, is_used] = GENERATE(table<std::string, std::string, bool>(
-      {{"gfx942", "", true}, {"gfx942", "0", false}, {"gfx1030", "", false}, {"gfx1030", "1", true}}));
-  CAPTURE(gfx, preference);
+  const auto [gpus, preference, is_used] = GENERATE(table<Targets, std::string, bool>({
+      {{"gfx942"}, "", true},
+      {{"gfx942"}, "0", false},
+      {{"gfx1100"}, "", false},
+      {{"gfx1100"}, "1", true},
+      {{"gfx1030"}, "1", false},
+      {{"gfx942", "gfx1100"}, "", false},
+  }));
+  CAPTURE(gpus, preference);
   Machine machine;
-  add_gpu(machine, {.gfx = gfx});
+  for (const std::string& gfx : gpus) {
+    add_gpu(machine, {.gfx = gfx});
+  }
   const Venv venv = make_venv(machine, "/home/ada/venv");
-  install_torch(machine, venv, "2.8.0", rocm_build_for("6.4.1", {gfx}));
-  write_rocblas_data(machine, venv.torch_lib() + "/rocblas/library", "6.4.1", {gfx});
+  install_torch(machine, venv, "2.8.0", rocm_build_for("6.4.1", gpus));
+  write_rocblas_data(machine, venv.torch_lib() + "/rocblas/library", "6.4.1", gpus);
   if (!preference.empty()) {
     machine.set_env("TORCH_BLAS_PREFER_HIPBLASLT", preference);
   }
