@@ -44,7 +44,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(dir=root.parent) as work:
         ldd, lddtree = (finds_everything(job(root, Path(work))) for job in (ldd_job, lddtree_job))
         libraries, by_ldd = measure(Job([*check, "--only", "libraries"]), ldd, runs=21)
-        whole, by_lddtree = measure(Job([*check, "--level", "quick"]), lddtree)
+        whole, by_lddtree = measure(Job([*check, "--level", "static"]), lddtree)
     goals = [
         ratio_goal("load set and symbols of rocBLAS", libraries, "ldd -r", by_ldd, 1),
         ratio_goal("static diagnosis of rocBLAS with HIP", whole, "lddtree", by_lddtree, 1),
