@@ -108,7 +108,7 @@ TEST_CASE("a card kept for a guest is a fault only when it is the only one")
   machine.write("/etc/modprobe.d/vfio.conf", "# for the guest\noptions vfio-pci ids=1002:744c\n");
   const Report alone = diagnose_hardware(machine);
   REQUIRE(fires(alone, "gpu.other-driver"));
-  CHECK_THAT(commands_of(alone.findings.front()), Contains("2's/^/# /' /etc/modprobe.d/vfio.conf"));
+  CHECK_THAT(commands_of(alone.findings.front()), Contains("'2s/^/# /' /etc/modprobe.d/vfio.conf"));
 
   add_gpu(machine);
   const Report beside = diagnose_hardware(machine);

@@ -1,5 +1,7 @@
 #include "checks/driver/blocks.hpp"
 #include "hardware/fixtures.hpp"
+#include "rocm_doctor/text.hpp"
+#include "support/command.hpp"
 
 namespace rocm_doctor {
 namespace {
@@ -60,7 +62,7 @@ TEST_CASE("an unloaded driver is blamed on its first broken link")
   {
     machine.write("/usr/lib/modprobe.d/image.conf", "blacklist amdgpu_x\r\n\tblacklist  amdgpu # later\r\n");
     CHECK(fires(diagnose_hardware(machine), "driver.blacklisted"));
-    says = "2's/^/# /' /usr/lib/modprobe.d/image.conf";
+    says = "'2s/^/# /' /usr/lib/modprobe.d/image.conf";
   }
   SECTION("a blacklist that a file of the same name hides")
   {
@@ -121,6 +123,19 @@ TEST_CASE("in a container, a driver's fix is for the host and uses none of the i
 
   CHECK_THAT(fix.needs, Catch::VectorContains(std::string("host")));
   CHECK(fix.commands.empty());
+}
+
+TEST_CASE("Debian's command takes just that argument off GRUB's line")
+{
+  const Machine machine;
+  add_gpu(machine, {.driver = ""});
+  machine.write("/proc/cmdline", "quiet nomodeset\n");
+  machine.write("/etc/default/grub.d/cloud.cfg", "LINE=\"quiet nomodeset xnomodeset\"\n");
+  std::string command = sole_finding(machine).fixes.at(0).commands.at(0);
+  command = replace_all(replace_all(command, "sudo ", ""), "/etc/", machine.outside("/etc/"));
+  output_of({"sh", "-c", replace_all(command, "update-grub", "true")});
+
+  CHECK(machine.read("/etc/default/grub.d/cloud.cfg") == "LINE=\"quiet  xnomodeset\"\n");
 }
 
 TEST_CASE("kernel arguments block amdgpu only where they name it")
