@@ -2,9 +2,9 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
 #include "checks/environment/origins.hpp"
+#include "checks/environment/places.hpp"
 #include "checks/environment/views.hpp"
 #include "rocm_doctor/document.hpp"
-#include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
 #include <algorithm>
@@ -42,37 +42,12 @@ std::vector<Variable> listed_variables(const Context& context)
   return variables;
 }
 
-PathVariable examine_place(const Context& context, const Variable& variable)
-{
-  const Host& host = context.host;
-  PathVariable row{.name = variable.name, .path = variable.value, .present = false};
-  for (const std::string& entry : split(variable.value, ':')) {
-    const Result<std::string> real = host.real_path(join_path(context.subject.working_folder, entry));
-    if (!real && real.error().cause != Cause::absent) {
-      row.present.reset();
-    }
-    if (!real || entry.empty()) {
-      continue;
-    }
-    row.present = true;
-    for (std::string folder = *real; folder != "/" && !row.install; folder = parent_of(folder)) {
-      if (const Result<std::string> version = host.read_attribute(folder + "/.info/version")) {
-        constexpr std::size_t longest_release = 32;
-        row.install = folder;
-        row.release = before(*version, "-").substr(0, longest_release);
-      }
-    }
-    break;
-  }
-  return row;
-}
-
 Outcome collect_environment(const Context& context, Facts& facts)
 {
   for (Variable& variable : listed_variables(context)) {
     // Their readers take an empty one for unset.
     if (is_listed("places", variable.name) && !variable.value.empty()) {
-      facts.add(examine_place(context, variable));
+      facts.add(examine_place(context.host, context.subject, variable));
     }
     facts.add(std::move(variable));
   }

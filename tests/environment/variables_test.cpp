@@ -88,6 +88,13 @@ TEST_CASE("a path variable is stale when its place is gone, or in another releas
   machine.set_env("HIP_PATH", "/opt/rocm-5.7.1");
   CHECK_THAT(finding_of(diagnose(machine), "env.stale-path").title, Catch::Contains("is in ROCm 5.7.1"));
 
+  machine.unset_env("ROCM_PATH");
+  CHECK(fires(diagnose(machine), "env.stale-path"));
+  machine.write("/opt/rocm-5.7.1/bin/hipcc", "", 0755);
+  machine.set_env("PATH", "/opt/rocm-5.7.1/bin");
+  CHECK(passes(diagnose(machine), "env.stale-path"));
+
+  machine.folder("/opt/rocm-6.0.0/hip");
   machine.set_env("HIP_PATH", "/opt/rocm-6.0.0/hip");
   machine.write("/home/ada/.bashrc", "export HIP_PATH=$ROCM_PATH/hip\n");
   const Report report = diagnose(machine);

@@ -33,14 +33,18 @@ struct PathVariable {
   std::optional<bool> present;
   std::optional<std::string> install;
   std::optional<std::string> release;
+  std::optional<std::string> install_in_use;
+  std::optional<std::string> release_in_use;
 
   void describe(Columns& column)
   {
     column("name", name, "The variable");
     column("path", path, "Its value");
-    column("present", present, "Whether that place exists");
+    column("present", present, "Whether that place exists, and is not an empty folder");
     column("install", install, "The ROCm install that holds it, with links resolved");
     column("release", release, "That install's release");
+    column("install_in_use", install_in_use, "The install of ROCM_PATH, else of the hipcc on PATH, else /opt/rocm");
+    column("release_in_use", release_in_use, "The release of that one");
   }
 };
 

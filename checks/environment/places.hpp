@@ -1,0 +1,11 @@
+#pragma once
+
+#include "host/subject.hpp"
+#include "rocm_doctor/facts/variables.hpp"
+
+namespace rocm_doctor {
+
+// What ROCM_PATH or one of its kin points at. Of a list, the first place that exists counts.
+PathVariable examine_place(const Host& host, const Subject& subject, const Variable& variable);
+
+} // namespace rocm_doctor
