@@ -145,6 +145,21 @@ void judge_support(Advice& advice, const Chip& chip)
   }
 }
 
+// As lspci prints it: "Navi 31 [Radeon RX 7900 XT/7900 XTX] [1002:744c]". Its products share a chip.
+std::optional<std::string> target_in_lspci_line(std::string_view line)
+{
+  const std::optional<std::uint64_t> id = parse_unsigned(after(line, "1002:").substr(0, 4), 16);
+  if (const Chip* chip = id ? chip_of_device(static_cast<std::uint32_t>(*id)) : nullptr) {
+    return chip->gfx;
+  }
+  for (const std::string& part : split(after(line, "["), '[')) {
+    if (const std::vector<Product> fits = products_named(before(before(part, "]"), "/")); fits.size() == 1) {
+      return fits.front().gfx;
+    }
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 Advice advice_for(const std::string& gfx, const std::optional<std::string>& product,
@@ -174,8 +189,11 @@ Advice advice_for(const std::string& gfx, const std::optional<std::string>& prod
 
 Advice advice_for_name(std::string_view typed)
 {
-  if (const std::string gfx = to_lower(trim(typed)); parse_gfx(gfx)) {
+  if (const std::string gfx = to_lower(trim(before(typed, ":"))); parse_gfx(gfx)) {
     return advice_for(gfx, std::nullopt);
+  }
+  if (const std::optional<std::string> gfx = target_in_lspci_line(typed)) {
+    return advice_for(*gfx, std::nullopt);
   }
   const std::vector<Product> fits = products_named(typed);
   if (fits.empty()) {
