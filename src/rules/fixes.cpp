@@ -66,23 +66,42 @@ Bindings without_distribution(Bindings bindings)
   return bindings;
 }
 
+// Root's machine often has no sudo. Inside quotes the word is part of a value, and stays.
+std::string without_sudo(std::string_view command)
+{
+  std::string kept;
+  bool quoted = false;
+  for (std::size_t at = 0; at < command.size(); ++at) {
+    const std::string_view rest = command.substr(at);
+    const bool starts_command = !quoted && (kept.empty() || kept.ends_with("&& ") || kept.ends_with("| "));
+    if (starts_command && rest.starts_with("sudo ") && !rest.starts_with("sudo -")) {
+      at += std::string_view("sudo").size();
+    } else if (!quoted && rest.starts_with("\\'")) {
+      kept += rest.substr(0, 2);
+      ++at;
+    } else {
+      quoted = quoted != rest.starts_with('\'');
+      kept += rest.front();
+    }
+  }
+  return kept;
+}
+
 void fit_to_user(Fix& fix, const System& system, bool names_unit)
 {
   // For a service or on the host, whoever types the command is not the user that was judged.
   if (system.uid == 0 && !names_unit && !contains(fix.needs, "host")) {
-    for (std::string& command : fix.commands) {
-      command.erase(0, command.starts_with("sudo ") && !command.starts_with("sudo -") ? 5 : 0);
-    }
+    std::ranges::transform(fix.commands, fix.commands.begin(), without_sudo);
   }
 }
 
 Fix note_for_administrator(const Rule& rule, const Bindings& bindings, const Fix& as_root)
 {
-  return {.say = fmt::format("Without root, send your administrator this: \"ROCm does not work for "
-                             "{} on {}: {} (rocm-doctor, {}). {}{}\"",
-                             fill_text("{system.user}", bindings), fill_text("{system.host_name}", bindings),
-                             fill_text(rule.title, bindings), rule.id, as_root.say,
-                             as_root.commands.empty() ? "" : " The commands are above.")};
+  return {.say = fmt::format("Without root, send your administrator this{}: \"rocm-doctor reports {}{}: {}. {}{}\"",
+                             as_root.commands.empty() ? "" : ", with the commands above", rule.id,
+                             fill_text("[ for {system.user}][ on {system.host_name}]", bindings),
+                             fill_text(rule.title, bindings),
+                             contains(as_root.needs, "host") ? "This is for the host. " : "", as_root.say)};
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "rules/lasting_changes.hpp"
 
 #include "rocm_doctor/facts/options.hpp"
+#include "rocm_doctor/facts/system.hpp"
 #include "rocm_doctor/text.hpp"
 
 #include <fmt/core.h>
@@ -44,6 +45,18 @@ std::optional<std::string> origin_of(const std::string& variable, Database& data
   return found && !found->rows.empty() ? std::optional(found->rows[0][0].text()) : std::nullopt;
 }
 
+// Where a process gets the variables that no profile of its own sets.
+std::string_view starting_place(const System& system)
+{
+  if (system.container == Container::kubernetes) {
+    return "the pod's `env`, or the image's ENV";
+  }
+  if (system.container == Container::docker || system.container == Container::podman) {
+    return "the container's `-e` flags, Compose's `environment` or the image's ENV";
+  }
+  return system.slurm == Slurm::job ? "the job script" : "the script that starts the program";
+}
+
 } // namespace
 
 void add_lasting_changes(Fix& fix, const std::vector<VariableChange>& changes, const Bindings& bindings,
@@ -64,11 +77,16 @@ void add_lasting_changes(Fix& fix, const std::vector<VariableChange>& changes, c
     }
   }
   fix.commands.insert(fix.commands.begin(), commands.begin(), commands.end());
+  bool has_origin = false;
   for (const VariableChange& change : changes) {
     if (const std::optional<std::string> origin = origin_of(change.name, database)) {
+      has_origin = true;
       fix.say += fmt::format(" {} is set in {}: {} it there, so that this lasts.", change.name, *origin,
                              change.value ? "change" : "remove");
     }
+  }
+  if (!has_origin && !facts.only<Options>().unit) {
+    fix.say += fmt::format(" To keep this, make the change in {}.", starting_place(facts.only<System>()));
   }
 }
 

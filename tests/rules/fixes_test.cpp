@@ -41,6 +41,25 @@ TEST_CASE("commands fit the distribution and the user, and the route without roo
              Catch::Contains("administrator") && Catch::Contains("ada"));
 }
 
+TEST_CASE("root is given no sudo in any part of a command, but keeps it in a value")
+{
+  const std::string fix = "[[rule.fix]]\nsay = 'a'\nrun = ['sudo a && sudo echo {name} | sudo tee b']";
+
+  CHECK(commands_of(fan_finding(fix, {.uid = 0}, "it's | sudo x")) ==
+        "a && echo 'it'\\''s | sudo x' | tee b\n");
+}
+
+TEST_CASE("a variable that no profile sets is changed where the process gets it")
+{
+  const auto say = [](const System& system) {
+    return fan_finding("[[rule.fix]]\nsay = 'a'\nunset = ['SPEED']", system).fixes.at(0).say;
+  };
+  CHECK_THAT(say({}), Catch::Contains("script that starts"));
+  CHECK_THAT(say({.slurm = Slurm::job}), Catch::Contains("job script"));
+  CHECK_THAT(say({.container = Container::docker}), Catch::Contains("`-e`"));
+  CHECK_THAT(say({.container = Container::kubernetes}), Catch::Contains("pod's `env`"));
+}
+
 TEST_CASE("a value stays one word in a real shell, and a redacted one becomes the reader's own")
 {
   const auto printed = [](const std::string& name, const System& system) {
@@ -84,6 +103,6 @@ TEST_CASE("a fix that only changes the environment is tried")
 
   const std::vector<Fix> fixes = diagnose(context_for(request), request, rules).findings.at(0).fixes;
   REQUIRE(fixes.size() == 2);
-  CHECK((fixes[0].say == "worse" && !fixes[0].verified));
-  CHECK((fixes[1].say == "0" && fixes[1].verified == true));
+  CHECK((fixes[0].say.starts_with("worse") && !fixes[0].verified));
+  CHECK((fixes[1].say.starts_with("0") && fixes[1].verified == true));
 }
