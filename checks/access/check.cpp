@@ -25,6 +25,9 @@ AccessSummary summarize_access(const Context& context, const Accounts& accounts)
   if (const auto mount = mount_holding(host, context.subject, "/dev/shm"); mount && mount->size_bytes) {
     summary.shared_memory_bytes = static_cast<std::int64_t>(*mount->size_bytes);
   }
+  if (const auto mount = mount_holding(host, context.subject, "/dev/kfd")) {
+    summary.dev_noexec = mount->without_programs;
+  }
   return summary;
 }
 

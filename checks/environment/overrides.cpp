@@ -3,6 +3,7 @@
 #include "rocm_doctor/document.hpp"
 #include "rocm_doctor/text.hpp"
 
+#include <cctype>
 #include <cstdio>
 #include <fmt/core.h>
 
@@ -83,8 +84,8 @@ std::optional<std::string> overridden_target(std::string_view value)
 
 std::optional<std::string> intended_target(std::string_view value)
 {
-  std::string bare = to_lower(value);
-  std::erase_if(bare, [](char letter) { return contains(" \t\r\n\"';", std::string_view(&letter, 1)); });
+  std::string bare = replace_all(to_lower(value), ",", ".");
+  std::erase_if(bare, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.'; });
   const std::string digits = replace_all(replace_all(bare, "gfx", ""), ".", "");
   for (const std::string& gfx :
        {overridden_target(bare).value_or(""), "gfx" + digits, "gfx" + digits + "0"}) {

@@ -22,8 +22,13 @@ HoldingInstall install_that_holds(const Host& host, const std::string& path)
   return {};
 }
 
-HoldingInstall install_in_use(const Host& host, const Subject& subject)
+HoldingInstall install_in_use(const Host& host, const Subject& subject, const Variable& variable)
 {
+  // ROCM_PATH is itself the choice, unless PATH has been set to another. /usr/bin is only the default.
+  if (variable.name == "ROCM_PATH") {
+    const std::optional<std::string> hipcc = find_command(host, subject, "hipcc");
+    return hipcc && !hipcc->starts_with("/usr/") ? install_that_holds(host, *hipcc) : HoldingInstall{};
+  }
   const std::string root = subject.environment.get("ROCM_PATH").value_or("");
   return install_that_holds(host, root.empty() ? find_command(host, subject, "hipcc").value_or("/opt/rocm")
                                                : join_path(subject.working_folder, root));
@@ -50,7 +55,7 @@ PathVariable examine_place(const Host& host, const Subject& subject, const Varia
     row.present = present == false ? row.present : present;
     if (present == true) {
       const HoldingInstall holder = install_that_holds(host, path);
-      const HoldingInstall in_use = install_in_use(host, subject);
+      const HoldingInstall in_use = install_in_use(host, subject, variable);
       row.install = holder.folder;
       row.release = holder.release;
       row.install_in_use = in_use.folder;

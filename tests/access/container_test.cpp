@@ -121,5 +121,30 @@ TEST_CASE("the default /dev/shm is too small for several GPUs, but not for one")
   CHECK(passes(diagnose(machine), "container.shm-small"));
 }
 
+TEST_CASE("an integrated GPU does not count as a second user of /dev/shm")
+{
+  const Machine machine = docker_container(1);
+  add_gpu(machine, {.gfx = "gfx1036"});
+  set_shared_memory(machine, 64);
+
+  CHECK(passes(diagnose(machine), "container.shm-small"));
+}
+
+TEST_CASE("a log shows the policy that a tree of files cannot")
+{
+  const auto [line, options, advice] = GENERATE(table<std::string, std::string, std::string>({
+      {"Unable to open /dev/kfd read-write: Permission denied", "rw", "container_use_devices"},
+      {"amdgpu_device_initialize: amdgpu_get_auth (1) failed (-1)", "rw", "device cgroup"},
+      {"Unable to open /dev/kfd read-write: Cannot allocate memory", "rw,noexec", "remount,exec"},
+  }));
+  const Machine machine = docker_container(1);
+  machine.write("/proc/self/mountinfo", "27 26 0:22 / /dev " + options + " - tmpfs tmpfs rw\n");
+  CHECK(passes(diagnose(machine), "access.denied-by-policy"));
+
+  machine.write("/run.log", line + "\n");
+  const Report report = diagnose(machine, Options{.log = machine.outside("/run.log")});
+  CHECK_THAT(text_of(finding_of(report, "access.denied-by-policy")), Catch::Contains(advice));
+}
+
 } // namespace
 } // namespace rocm_doctor

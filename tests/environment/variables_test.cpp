@@ -65,6 +65,31 @@ TEST_CASE("a line that did not give the variable its value is not blamed")
   CHECK(origin_of_hip_path(machine).empty());
 }
 
+TEST_CASE("the profile whose Windows line ends spoil a value is named")
+{
+  Machine machine;
+  machine.set_env("HSA_OVERRIDE_GFX_VERSION", "10.3.0\r");
+  machine.write("/home/ada/.bashrc", "export HSA_OVERRIDE_GFX_VERSION=10.3.0\r\n");
+
+  CHECK(diagnose(machine).facts.only<Variable>().set_in == "/home/ada/.bashrc");
+}
+
+TEST_CASE("ROCM_PATH is stale when PATH was set to another release")
+{
+  Machine machine;
+  for (const std::string release : {"5.7.1", "6.4.1"}) {
+    machine.write("/opt/rocm-" + release + "/.info/version", release);
+    machine.write("/opt/rocm-" + release + "/bin/hipcc", "", 0755);
+  }
+  machine.link("/usr/bin/hipcc", "/opt/rocm-6.4.1/bin/hipcc");
+  machine.set_env("ROCM_PATH", "/opt/rocm-5.7.1");
+  machine.set_env("PATH", "/usr/bin");
+  CHECK(passes(diagnose(machine), "env.stale-path"));
+
+  machine.set_env("PATH", "/opt/rocm-6.4.1/bin:/usr/bin");
+  CHECK(fires(diagnose(machine), "env.stale-path"));
+}
+
 TEST_CASE("of two lines that set a variable, the one that a shell reads last is named")
 {
   const Machine machine;

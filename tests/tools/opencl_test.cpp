@@ -77,5 +77,19 @@ TEST_CASE("two implementations with their own LLVMs clash, until one is chosen")
   CHECK(passes(diagnose(machine), "opencl.llvm-clash"));
 }
 
+TEST_CASE("ROCm 5's OpenCL takes Polaris only when asked")
+{
+  Machine machine;
+  add_gpu(machine, {.gfx = "gfx803"});
+  write_library(machine, install_rocm(machine, rocm_build("5.3.0")) + "/lib/libamdocl64.so",
+                {.soname = "libamdocl64.so"});
+  update_loader_cache(machine);
+  machine.write(amd_icd, "libamdocl64.so\n");
+  CHECK(fires(diagnose(machine), "opencl.pre-vega-hidden"));
+
+  machine.set_env("ROC_ENABLE_PRE_VEGA", "1");
+  CHECK(passes(diagnose(machine), "opencl.pre-vega-hidden"));
+}
+
 } // namespace
 } // namespace rocm_doctor

@@ -56,6 +56,7 @@ struct AccessSummary {
   int withheld_gpus = 0;
   std::optional<std::string> gpu_group;
   std::optional<std::int64_t> shared_memory_bytes;
+  std::optional<bool> dev_noexec;
 
   void describe(Columns& column)
   {
@@ -63,6 +64,7 @@ struct AccessSummary {
     column("withheld_gpus", withheld_gpus, "KFD nodes that the device cgroup keeps from this process");
     column("gpu_group", gpu_group, "The group that this machine has for GPU users: `render`, else `video`");
     column("shared_memory_bytes", shared_memory_bytes, "The size of /dev/shm, where one was set");
+    column("dev_noexec", dev_noexec, "Whether /dev is mounted noexec");
   }
 };
 
