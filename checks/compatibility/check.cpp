@@ -1,6 +1,7 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
 #include "formats/elf.hpp"
+#include "rocm_doctor/document.hpp"
 #include "rocm_doctor/facts/cards.hpp"
 #include "rocm_doctor/facts/driver.hpp"
 #include "rocm_doctor/facts/libraries.hpp"
@@ -39,6 +40,22 @@ std::optional<bool> is_in_window(const VersionNumber& release, const Driver& dri
   }
   return release >= release_line(driver.oldest_rocm) &&
          (!driver.newest_rocm || release <= release_line(driver.newest_rocm));
+}
+
+// AMD's drivers are numbered after the kernel that they were cut from, so the two can be compared.
+std::optional<bool> outruns_kernel(const VersionNumber& release, const Driver& driver)
+{
+  const std::optional<VersionNumber> kernel = release_line(driver.base_kernel);
+  if (driver.version || !kernel || is_preview(release)) {
+    return std::nullopt;
+  }
+  static const Document file = knowledge("checks/driver/releases.toml");
+  for (const Document& row : file.at("releases").items()) {
+    if (!row["newest"] || release <= release_line(row["newest"].text())) {
+      return kernel < release_line(row.at("module").text());
+    }
+  }
+  return std::nullopt;
 }
 
 // Distributions have patched their older releases.
@@ -102,6 +119,7 @@ Outcome collect_compatibility(const Context& context, Facts& facts)
     const std::optional<VersionNumber> release = release_line(fit.release);
     if (release) {
       fit.in_window = is_in_window(*release, driver);
+      fit.outruns_kernel = outruns_kernel(*release, driver);
       fit.sizes_gfx1151 = sizes_gfx1151(*release, library.path, facts.only<System>());
     }
     if (has_old_card) {

@@ -54,6 +54,9 @@ void describe_distribution(const Host& host, System& system)
   system.distribution_version = os_release_value(lines, "VERSION_ID");
   system.family = family_of(
       split_words(system.distribution.value_or("") + " " + os_release_value(lines, "ID_LIKE").value_or("")));
+  if (system.family == Family::fedora && system.container == Container::none && host.exists("/run/ostree-booted")) {
+    system.family = Family::ostree;
+  }
 }
 
 // The outer engines come first: a pod or an Apptainer image often holds Docker's marker too.

@@ -127,7 +127,7 @@ void read_entries(RuleSet& into, const Document& file, const RuleOrigin& origin)
     into.tables.push_back(read_table(entry));
   }
   for (const Document& snippet : file["snippet"].members()) {
-    snippet.allow_only({"other", "debian", "fedora", "suse", "arch", "gentoo", "nixos"});
+    snippet.allow_only({"other", "debian", "fedora", "suse", "arch", "gentoo", "nixos", "ostree"});
     for (const Document& family : snippet.members()) {
       into.snippets.push_back({origin, snippet.key(), family.key(), family.text()});
     }

@@ -85,10 +85,27 @@ TEST_CASE("CUDA's variable is left to the NVIDIA GPU that it is meant for")
   CHECK(passes(diagnose(machine), "visible.invalid"));
 
   machine.unset_env("HIP_VISIBLE_DEVICES");
+  machine.set_env("CUDA_VISIBLE_DEVICES", "0,1");
+  CHECK(passes(diagnose(machine), "visible.invalid"));
+
+  machine.set_env("CUDA_VISIBLE_DEVICES", "1");
   CHECK_THAT(commands_of(finding_of(diagnose(machine), "visible.none")),
              Catch::Contains("export HIP_VISIBLE_DEVICES=0") && !Catch::Contains("unset"));
   const Report of_cuda_program = diagnose(machine, write_program(machine, "/usr/bin/cuda-solver"));
   CHECK(finding_of(of_cuda_program, "visible.none").severity == Severity::note);
+}
+
+TEST_CASE("a job that reaches GPUs without having asked for one is told so")
+{
+  Machine machine = machine_with_gpus(1);
+  machine.set_env("SLURM_JOB_ID", "7");
+  const Report report = diagnose(machine);
+  REQUIRE(fires(report, "gpu.not-allocated"));
+  CHECK_THAT(commands_of(finding_of(report, "gpu.not-allocated")),
+             Catch::Contains("srun") && Catch::Contains("--gfx gfx"));
+
+  machine.set_env("SLURM_JOB_GPUS", "0");
+  CHECK(passes(diagnose(machine), "gpu.not-allocated"));
 }
 
 TEST_CASE("a Slurm job without GPUs is told to ask for one, not to take one")

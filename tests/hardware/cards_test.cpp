@@ -1,4 +1,6 @@
 #include "hardware/fixtures.hpp"
+#include "rocm_doctor/text.hpp"
+#include "support/tensile_data.hpp"
 #include "rocm_doctor/facts/cards.hpp"
 #include "rocm_doctor/facts/system.hpp"
 
@@ -116,6 +118,46 @@ TEST_CASE("a card kept for a guest is a fault only when it is the only one")
   CHECK(fires(beside, "gpu.unused"));
 }
 
+TEST_CASE("a card kept for a guest is the cause when the integrated GPU that is left has no code")
+{
+  Machine machine;
+  add_gpu(machine, {.gfx = "gfx1036"});
+  add_gpu(machine, {.driver = "vfio-pci"});
+  install_rocm_for(machine, "6.4.1", {"gfx1030", "gfx1100"});
+  CHECK(leads(diagnose(machine), "gpu.other-driver"));
+
+  machine.set_env("HSA_OVERRIDE_GFX_VERSION", "10.3.0");
+  CHECK(passes(diagnose(machine), "gpu.other-driver"));
+}
+
+TEST_CASE("the faults of a card that the process does not use raise no alarm")
+{
+  Machine machine;
+  const PlacedGpu faulty = add_gpu(machine, {.gfx = "gfx1151", .mes_version = 0x83});
+  machine.write(faulty.pci_folder + "/ras/umc_err_count", "ue: 2\n");
+  add_gpu(machine, {.iommu = "DMA"});
+  add_gpu(machine, {.iommu = "DMA"});
+  const auto alarms = [&] {
+    const Report report = diagnose(machine, Options{.only = "gpus,driver,firmware,environment"});
+    return std::ranges::count_if(report.findings, [](const Finding& one) { return one.severity != Severity::note; });
+  };
+  CHECK(alarms() == 4);
+
+  machine.set_env("ROCR_VISIBLE_DEVICES", "2");
+  CHECK(alarms() == 0);
+}
+
+TEST_CASE("a card that newer firmware would free from atomics is told to update it")
+{
+  const Machine machine;
+  add_gpu(machine, {.gfx = "gfx1030", .device_id = 0x73bf, .in_kfd = false});
+  for (const std::string lifted_at : {"92", "0"}) {
+    log_boot(machine, {"kfd kfd: amdgpu: skipped device 1002:73bf, PCI rejects atomics 88<" + lifted_at});
+    const std::string text = text_of(finding_of(diagnose_hardware(machine), "gpu.pcie-atomics-missing"));
+    CHECK(contains(text, "Newer firmware") == (lifted_at != "0"));
+  }
+}
+
 TEST_CASE("a chip older than KFD is unsupported, and harmless beside a newer one")
 {
   const Machine machine;
@@ -210,6 +252,10 @@ TEST_CASE("each family of distributions adds a kernel argument its own way")
     CHECK_THAT(commands_of(finding_of(diagnose_hardware(machine), "multi.iommu-translated")),
                Contains(command));
   }
+  machine.set_distribution("bazzite", "43", "fedora");
+  machine.write("/run/ostree-booted");
+  CHECK_THAT(commands_of(finding_of(diagnose_hardware(machine), "multi.iommu-translated")),
+             Contains("rpm-ostree kargs --append-if-missing=iommu=pt"));
 }
 
 TEST_CASE("an APU's limit is raised through the module that its driver uses")

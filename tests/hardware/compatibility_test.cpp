@@ -35,6 +35,26 @@ TEST_CASE("AMD's driver has a window of releases, and the kernel's own has none"
   }
 }
 
+TEST_CASE("the kernel's own driver is too old only where a log points at it")
+{
+  const auto [kernel, line, blacklisted, is_blamed] = GENERATE(table<std::string, std::string, bool, bool>({
+      {"5.15.0-101-generic", "HIP hipInit: Invalid device", false, true},
+      {"6.14.0-33-generic", "HIP hipInit: Invalid device", false, false},
+      {"5.15.0-101-generic", "RuntimeError: HIP error: invalid argument", true, true},
+      {"5.15.0-101-generic", "RuntimeError: HIP error: invalid argument", false, false},
+  }));
+  CAPTURE(kernel, line, blacklisted);
+  const Machine machine;
+  add_gpu(machine, {.gfx = "gfx90a"});
+  install_rocm(machine, rocm_build("6.4.1"));
+  machine.set_kernel(kernel);
+  machine.write("/etc/modprobe.d/operator.conf", blacklisted ? "blacklist amdgpu\n" : "");
+  machine.write("/run.log", line + "\n");
+  const Report report = diagnose(machine, Options{.log = machine.outside("/run.log")});
+
+  CHECK((is_blamed ? leads(report, "driver.userspace-mismatch") : passes(report, "driver.userspace-mismatch")));
+}
+
 TEST_CASE("a fixed kernel refuses the gfx1151 queues of AMD's older runtimes")
 {
   const auto [release, works] = GENERATE(

@@ -52,6 +52,7 @@ TEST_CASE("each kind of trouble in the log reaches its rule")
             "gpu.resets"));
   CHECK(fires(after_logging({"CARD MES(0) failed to respond to msg=REMOVE_QUEUE"}), "gpu.resets"));
   CHECK(fires(after_logging({"CARD device lost from bus!"}), "gpu.power-fault"));
+  CHECK(fires(after_logging({"CARD can't change power state from D3cold to D0"}), "gpu.power-fault"));
   CHECK(fires(after_logging({"amdgpu: Runlist is getting oversubscribed due to too many queues."}),
               "gpu.queue-oversubscribed"));
   CHECK(fires(after_logging({"CARD 10 uncorrectable hardware errors detected in umc block"}),

@@ -4,12 +4,13 @@
 
 namespace rocm_doctor {
 
-// Distributions that share a package manager and its commands.
-enum class Family { other, debian, fedora, suse, arch, gentoo, nixos };
+// Distributions that share a package manager and its commands. `ostree` is Fedora's kin with a read-only
+// image, such as Silverblue and Bazzite.
+enum class Family { other, debian, fedora, suse, arch, gentoo, nixos, ostree };
 
 constexpr std::string_view names_of(Family /*family*/)
 {
-  return "other debian fedora suse arch gentoo nixos";
+  return "other debian fedora suse arch gentoo nixos ostree";
 }
 
 enum class Container { none, docker, podman, kubernetes, apptainer, other };
