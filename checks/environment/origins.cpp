@@ -114,7 +114,8 @@ bool could_give(const std::string& written, const std::string& value)
 {
   const std::size_t expansion = written.find_first_of("$`~[");
   // A shell keeps the carriage return of a file that was saved on Windows.
-  return expansion == std::string::npos ? written == value || written + '\r' == value : contains(value, written.substr(0, expansion));
+  return expansion == std::string::npos ? written == value || written + '\r' == value
+                                        : contains(value, written.substr(0, expansion));
 }
 
 // The file of a `source FILE` line, if its name needs no more than the home folder.

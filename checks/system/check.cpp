@@ -54,7 +54,8 @@ void describe_distribution(const Host& host, System& system)
   system.distribution_version = os_release_value(lines, "VERSION_ID");
   system.family = family_of(
       split_words(system.distribution.value_or("") + " " + os_release_value(lines, "ID_LIKE").value_or("")));
-  if (system.family == Family::fedora && system.container == Container::none && host.exists("/run/ostree-booted")) {
+  if (system.family == Family::fedora && system.container == Container::none &&
+      host.exists("/run/ostree-booted")) {
     system.family = Family::ostree;
   }
 }

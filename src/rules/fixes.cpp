@@ -97,11 +97,12 @@ void fit_to_user(Fix& fix, const System& system, bool names_unit)
 
 Fix note_for_administrator(const Rule& rule, const Bindings& bindings, const Fix& as_root)
 {
-  return {.say = fmt::format("Without root, send your administrator this{}: \"rocm-doctor reports {}{}: {}. {}{}\"",
-                             as_root.commands.empty() ? "" : ", with the commands above", rule.id,
-                             fill_text("[ for {system.user}][ on {system.host_name}]", bindings),
-                             fill_text(rule.title, bindings),
-                             contains(as_root.needs, "host") ? "This is for the host. " : "", as_root.say)};
+  return {.say = fmt::format(
+              "Without root, send your administrator this{}: \"rocm-doctor reports {}{}: {}. {}{}\"",
+              as_root.commands.empty() ? "" : ", with the commands above", rule.id,
+              fill_text("[ for {system.user}][ on {system.host_name}]", bindings),
+              fill_text(rule.title, bindings),
+              contains(as_root.needs, "host") ? "This is for the host. " : "", as_root.say)};
 }
 
 } // namespace

@@ -82,7 +82,8 @@ TEST_CASE("an override within the family is no fault")
 
 TEST_CASE("a malformed override is respelt only if the GPU can run what was meant")
 {
-  const std::string value = GENERATE("gfx1030", "10.3", "1030", "\"10.3.0\"", "10.3.0\r", "“10.3.0”", "10,3,0");
+  const std::string value =
+      GENERATE("gfx1030", "10.3", "1030", "\"10.3.0\"", "10.3.0\r", "“10.3.0”", "10,3,0");
   const Report report = diagnose_override({"gfx1032"}, value);
 
   CHECK(fires(report, "override.malformed"));

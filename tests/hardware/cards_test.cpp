@@ -1,8 +1,8 @@
 #include "hardware/fixtures.hpp"
-#include "rocm_doctor/text.hpp"
-#include "support/tensile_data.hpp"
 #include "rocm_doctor/facts/cards.hpp"
 #include "rocm_doctor/facts/system.hpp"
+#include "rocm_doctor/text.hpp"
+#include "support/tensile_data.hpp"
 
 namespace rocm_doctor {
 
@@ -139,7 +139,8 @@ TEST_CASE("the faults of a card that the process does not use raise no alarm")
   add_gpu(machine, {.iommu = "DMA"});
   const auto alarms = [&] {
     const Report report = diagnose(machine, Options{.only = "gpus,driver,firmware,environment"});
-    return std::ranges::count_if(report.findings, [](const Finding& one) { return one.severity != Severity::note; });
+    return std::ranges::count_if(report.findings,
+                                 [](const Finding& one) { return one.severity != Severity::note; });
   };
   CHECK(alarms() == 4);
 

@@ -52,7 +52,8 @@ TEST_CASE("the kernel's own driver is too old only where a log points at it")
   machine.write("/run.log", line + "\n");
   const Report report = diagnose(machine, Options{.log = machine.outside("/run.log")});
 
-  CHECK((is_blamed ? leads(report, "driver.userspace-mismatch") : passes(report, "driver.userspace-mismatch")));
+  CHECK(
+      (is_blamed ? leads(report, "driver.userspace-mismatch") : passes(report, "driver.userspace-mismatch")));
 }
 
 TEST_CASE("a fixed kernel refuses the gfx1151 queues of AMD's older runtimes")

@@ -114,6 +114,18 @@ TEST_CASE("a container's own files say nothing of the host's driver")
   CHECK(sole_finding(machine).id == "driver.not-loaded");
 }
 
+TEST_CASE("a tool that looks for the module in vain is harmless where the driver is built in")
+{
+  const Machine machine;
+  add_gpu(machine);
+  machine.remove("/sys/module/amdgpu/initstate");
+  machine.write("/run.log", "ROCk module is NOT loaded, possibly no GPU devices\n");
+  const Report report = diagnose(machine, Options{.log = machine.outside("/run.log")});
+
+  CHECK(passes(report, "app.suspected"));
+  CHECK(fires(report, "log.harmless"));
+}
+
 TEST_CASE("in a container, a driver's fix is for the host and uses none of the image's tools")
 {
   const Machine machine;

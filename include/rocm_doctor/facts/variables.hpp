@@ -43,7 +43,8 @@ struct PathVariable {
     column("present", present, "Whether that place exists, and is not an empty folder");
     column("install", install, "The ROCm install that holds it, with links resolved");
     column("release", release, "That install's release");
-    column("install_in_use", install_in_use, "The install of ROCM_PATH, else of the hipcc on PATH, else /opt/rocm");
+    column("install_in_use", install_in_use,
+           "The install of ROCM_PATH, else of the hipcc on PATH, else /opt/rocm");
     column("release_in_use", release_in_use, "The release of that one");
   }
 };
