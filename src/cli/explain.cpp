@@ -75,8 +75,9 @@ int explain_log(const ScannedLog& log, std::string_view name, const RuleSet& rul
   show_log_answer(screen, report);
   if (report.verdict == Verdict::unknown) {
     screen.gap();
-    screen.paragraph(fmt::format("The doctor knows no error in {} ({}). If a program failed, let the doctor "
-                                 "watch it: `rocm-doctor run -- COMMAND`.",
+    const bool has_warning = has_known_line(log) && log.matches.front().kind == LineKind::caution;
+    screen.paragraph(fmt::format("{} in {} ({}). If a program failed, let the doctor watch it: `rocm-doctor run -- COMMAND`.",
+                                 has_warning ? "There is no sure error of ROCm" : "The doctor knows no error",
                                  name, count_of(log.lines, "line")),
                      0);
   }
@@ -133,7 +134,7 @@ int explain(const Arguments& arguments)
   }
   const ScannedLog log = scan_log_text(text, rules.signatures);
   refuse_mistyped_name(text, log, rules);
-  return explain_log(log, "this text, which names no file and no rule", rules, arguments);
+  return explain_log(log, has_known_line(log) ? "this text" : "this text, which names no file and no rule", rules, arguments);
 }
 
 } // namespace

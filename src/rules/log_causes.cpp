@@ -51,9 +51,10 @@ Finding possible_cause(const WeighedCause& cause)
   return finding;
 }
 
-bool shows_failure(const LogMatch& match)
+// By the signature's own kind: where the log leaves in doubt that ROCm is at work, a finding settles it.
+bool shows_failure(const Signature& signature, const LogMatch& match)
 {
-  return match.kind == LineKind::failure || (match.kind == LineKind::follow_on && match.rank == 1);
+  return signature.kind == LineKind::failure || (signature.kind == LineKind::follow_on && match.rank == 1);
 }
 
 void mark_causes(std::vector<Candidate>& candidates, const std::vector<PossibleCause>& causes)
@@ -134,7 +135,7 @@ void join_with_log(std::vector<Candidate>& candidates, const std::vector<LogMatc
   for (const LogMatch& match : matches) {
     // A saved report may name a signature that these rules lack.
     const Signature* signature = find_signature(rules.signatures, match.signature);
-    if (signature != nullptr && shows_failure(match)) {
+    if (signature != nullptr && shows_failure(*signature, match)) {
       mark_causes(candidates, causes_of(*signature, rules));
     }
   }

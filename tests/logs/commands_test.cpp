@@ -46,6 +46,16 @@ TEST_CASE("a warning becomes an error only when the log shows its own harm")
   CHECK(report.verdict == Verdict::problem);
 }
 
+TEST_CASE("a line that any program can print counts with a finding that gives it, and accuses nothing alone")
+{
+  Machine machine = healthy_machine();
+  CHECK(is_quiet(with_log(machine, "Segmentation fault (core dumped)")));
+  machine.set_env("HIP_VISIBLE_DEVICES", "0,3");
+  Facts facts = diagnose(machine).facts;
+  facts.add(LogMatch{.signature = "invalid-device-ordinal", .kind = LineKind::caution, .rank = 1});
+  CHECK(finding_of(judge_facts(facts), "visible.invalid").severity == Severity::error);
+}
+
 TEST_CASE("a harmless line is called so")
 {
   const Machine machine = healthy_machine();

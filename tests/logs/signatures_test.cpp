@@ -67,6 +67,8 @@ TEST_CASE("the first error leads, and the rest of the log sharpens its causes")
       {"Device 0: AMD Radeon RX 7800 XT\nDevice 1: AMD Radeon Graphics, gfx1036\nROCm error: invalid device "
        "function",
        "visible.igpu"},
+      {"$ ROCR_VISIBLE_DEVICES=1 python x.py\nNo HIP GPUs are available", "visible.none"},
+      {"$ apptainer shell --rocm x.sif\n/opt/rocm/bin/solver\nSegmentation fault", "container.host-libraries"},
       {"Torch is not able to use GPU", "torch.not-rocm-build"},
       {"torch 2.5.1+rocm6.2\nTorch is not able to use GPU", "access.not-in-group"},
       {"torch 2.5.1+rocm6.2\nFound no NVIDIA driver on your system", "torch.not-rocm-build"},
