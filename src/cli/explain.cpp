@@ -76,10 +76,12 @@ int explain_log(const ScannedLog& log, std::string_view name, const RuleSet& rul
   if (report.verdict == Verdict::unknown) {
     screen.gap();
     const bool has_warning = has_known_line(log) && log.matches.front().kind == LineKind::caution;
-    screen.paragraph(fmt::format("{} in {} ({}). If a program failed, let the doctor watch it: `rocm-doctor run -- COMMAND`.",
-                                 has_warning ? "There is no sure error of ROCm" : "The doctor knows no error",
-                                 name, count_of(log.lines, "line")),
-                     0);
+    screen.paragraph(
+        fmt::format(
+            "{} in {} ({}). If a program failed, let the doctor watch it: `rocm-doctor run -- COMMAND`.",
+            has_warning ? "There is no sure error of ROCm" : "The doctor knows no error", name,
+            count_of(log.lines, "line")),
+        0);
   }
   if (log.cut_short) {
     screen.paragraph("Not all was read: " + *log.cut_short, 0, Tone::doubtful);
@@ -134,7 +136,8 @@ int explain(const Arguments& arguments)
   }
   const ScannedLog log = scan_log_text(text, rules.signatures);
   refuse_mistyped_name(text, log, rules);
-  return explain_log(log, has_known_line(log) ? "this text" : "this text, which names no file and no rule", rules, arguments);
+  return explain_log(log, has_known_line(log) ? "this text" : "this text, which names no file and no rule",
+                     rules, arguments);
 }
 
 } // namespace

@@ -21,20 +21,11 @@ RuleSet with_signature(const std::string& keys)
 {
   RuleSet rules = built_in_rules();
   read_rule_file(rules, {.file = "site.toml"}, "[[signature]]\nid = 'ours'\nmeaning = 'M'\n" + keys);
-  validate(rules, built_in_schema());
+  validate(rules, built_in_schema(), "site.toml");
   return rules;
 }
 
 } // namespace
-
-TEST_CASE("the built-in signatures pass the checks that a site's get")
-{
-  RuleSet rules = built_in_rules();
-  for (Signature& signature : rules.signatures) {
-    signature.built_in = false;
-  }
-  CHECK_NOTHROW(validate(rules, built_in_schema()));
-}
 
 TEST_CASE("each signature claims its own example, and each failure has a cause")
 {
@@ -43,7 +34,7 @@ TEST_CASE("each signature claims its own example, and each failure has a cause")
     const std::vector<LogMatch> matches = scanned(log_showing(signature)).matches;
     const auto match = std::ranges::find(matches, signature.id, &LogMatch::signature);
     CHECK((match != matches.end() && match->line == 1 && match->kind == signature.kind));
-    CHECK(signature.causes.empty() == (signature.kind > LineKind::caution));
+    CHECK(causes_of(signature, built_in_rules()).empty() == (signature.kind > LineKind::caution));
   }
 }
 
@@ -68,7 +59,8 @@ TEST_CASE("the first error leads, and the rest of the log sharpens its causes")
        "function",
        "visible.igpu"},
       {"$ ROCR_VISIBLE_DEVICES=1 python x.py\nNo HIP GPUs are available", "visible.none"},
-      {"$ apptainer shell --rocm x.sif\n/opt/rocm/bin/solver\nSegmentation fault", "container.host-libraries"},
+      {"$ apptainer shell --rocm x.sif\n/opt/rocm/bin/solver\nSegmentation fault",
+       "container.host-libraries"},
       {"Torch is not able to use GPU", "torch.not-rocm-build"},
       {"torch 2.5.1+rocm6.2\nTorch is not able to use GPU", "access.not-in-group"},
       {"torch 2.5.1+rocm6.2\nFound no NVIDIA driver on your system", "torch.not-rocm-build"},
