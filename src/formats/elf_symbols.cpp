@@ -118,8 +118,31 @@ Result<void> ElfSymbols::read_tables(const ElfFile& elf)
   return all;
 }
 
+// The imports' names lie mostly side by side, so each run of them takes one read.
+void ElfSymbols::read_import_names(const ElfFile& elf)
+{
+  constexpr std::uint64_t widest_gap = 2048;
+  constexpr std::uint64_t usual_name_bytes = 256;
+  std::vector<std::uint64_t> offsets;
+  for (std::size_t index = 1; index < symbols_.size() / sizeof(Elf64_Sym); ++index) {
+    offsets.push_back(record_at<Elf64_Sym>(symbols_, index).st_name);
+  }
+  std::ranges::sort(offsets);
+  const std::uint64_t table = elf.dynamic_value(DT_STRTAB).value_or(0);
+  for (std::size_t first = 0, last = 0; first < offsets.size(); first = ++last) {
+    while (last + 1 < offsets.size() && offsets[last + 1] - offsets[last] <= widest_gap) {
+      ++last;
+    }
+    const std::uint64_t start = offsets[first];
+    name_runs_[start] = read_up_to(elf, table + start, offsets[last] - start + usual_name_bytes).value_or("");
+  }
+}
+
 void ElfSymbols::list_imports(const ElfFile& elf)
 {
+  if (by_hash_alone_) {
+    read_import_names(elf);
+  }
   for (std::uint32_t index = 1; index < symbols_.size() / sizeof(Elf64_Sym); ++index) {
     const auto symbol = record_at<Elf64_Sym>(symbols_, index);
     if (symbol.st_shndx != SHN_UNDEF || ELF64_ST_BIND(symbol.st_info) != STB_GLOBAL) {
@@ -197,6 +220,12 @@ void ElfSymbols::name_version(std::uint16_t index, VersionSlot slot)
 
 std::string_view ElfSymbols::keep_text(const ElfFile& elf, std::uint64_t offset)
 {
+  if (auto run = name_runs_.upper_bound(offset); run != name_runs_.begin()) {
+    const auto& [start, bytes] = *--run;
+    if (bytes.find('\0', offset - start) != std::string::npos) {
+      return bytes.c_str() + (offset - start);
+    }
+  }
   return by_hash_alone_ ? strings_.emplace_back(elf.read_dynamic_text(offset).value_or("")) : text_at(offset);
 }
 

@@ -12,6 +12,7 @@
 #include "formats/elf.hpp"
 
 #include <list>
+#include <map>
 
 namespace rocm_doctor {
 
@@ -61,6 +62,7 @@ private:
   Result<void> read_tables(const ElfFile& elf);
   Result<void> read_defined_versions(const ElfFile& elf);
   Result<void> read_needed_versions(const ElfFile& elf);
+  void read_import_names(const ElfFile& elf);
   void list_imports(const ElfFile& elf);
   void name_version(std::uint16_t index, VersionSlot slot);
   std::string_view keep_text(const ElfFile& elf, std::uint64_t offset);
@@ -72,7 +74,8 @@ private:
   bool by_hash_alone_ = false;
   std::size_t count_ = 0;
   std::list<std::string> strings_; // the whole table, or the names in use; views of them survive a move
-  std::string symbols_;            // all of them, or the imports
+  std::map<std::uint64_t, std::string> name_runs_; // parts of a table that is not read whole, by offset
+  std::string symbols_;                            // all of them, or the imports
   std::string version_indexes_;
   std::string gnu_table_;
   std::string sysv_table_;

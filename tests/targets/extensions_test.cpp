@@ -1,3 +1,4 @@
+#include "rocm_doctor/facts/log_matches.hpp"
 #include "rocm_doctor/text.hpp"
 #include "targets/steps.hpp"
 
@@ -65,6 +66,42 @@ TEST_CASE_METHOD(VenvOnRocm, "a module that does not fit the PyTorch beside it g
   const Report report = diagnose_venv();
   CHECK(report.findings.at(0).id == rule);
   CHECK(report.findings.at(0).severity == severity);
+}
+
+TEST_CASE_METHOD(VenvOnRocm,
+                 "a symbol without a version is laid at the door of the library that its name suggests")
+{
+  const auto [library, symbol] = GENERATE(table<std::string, std::string>({
+      {"libtorch_cpu.so", "_ZN5torch3jit5parseEv"},
+      {"libdrm_amdgpu.so.1", "amdgpu_device_get_fd"},
+  }));
+  if (library.starts_with("libtorch")) {
+    install_torch(machine, venv, "2.8.0", build);
+  }
+  const ElfStub module{.needs = {build["amdhip64"].need(), {library, {symbol}}}, .rpath = "/srv"};
+  add_extension(machine, venv, "kernels", module);
+  write_library(machine, "/srv/" + library, {.soname = library, .exports = {symbol}});
+  CHECK(passes(diagnose_venv(), "lib.undefined-symbol"));
+  write_library(machine, "/srv/" + library, {.soname = library});
+  CHECK(fires(diagnose_venv(), "lib.undefined-symbol"));
+}
+
+TEST_CASE_METHOD(VenvOnRocm, "a torchvision that does not tell its build is accused only by the log")
+{
+  install_torch(machine, venv, "2.8.0", build);
+  add_package(machine, venv, "torchvision", "0.23.0");
+  const Report report = diagnose_venv();
+  CHECK(passes(report, "torch.companion-mismatch"));
+  Facts facts = report.facts;
+  facts.add(LogMatch{.signature = "torch-companion-mismatch", .rank = 1});
+  CHECK(leads(judge_facts(facts), "torch.companion-mismatch"));
+}
+
+TEST_CASE_METHOD(VenvOnRocm, "the bare command finds an installer's environment below the shell's folder")
+{
+  install_torch(machine, install_python(machine, "/srv/webui/installer_files/env"), "2.8.0", build);
+  machine.set_env("PWD", "/srv/webui");
+  CHECK(contains(targets_of(diagnose(machine)), "nearby /srv/webui/installer_files/env"));
 }
 
 TEST_CASE_METHOD(VenvOnRocm, "a damaged module counts in a package that is all for the GPU")
@@ -154,6 +191,10 @@ TEST_CASE_METHOD(VenvOnRocm, "a program that opens HIP by a name that this ROCm 
 {
   write_program(machine, "/usr/bin/blender", {.strings = {"libamdhip64.so.5"}});
   CHECK(leads(diagnose(machine, "blender"), "lib.wrong-major"));
+
+  write_program(machine, "/usr/bin/blender", {.strings = {"libamdhip64.so"}});
+  machine.remove(prefix + "/lib/libamdhip64.so");
+  CHECK(contains(commands_of(finding_of(diagnose(machine, "blender"), "lib.missing")), "libamdhip64-dev"));
 }
 
 TEST_CASE_METHOD(VenvOnRocm, "an old HIP on a ROCr with generic targets is a note")
