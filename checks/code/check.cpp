@@ -122,7 +122,7 @@ private:
       return fit_of_bundles(code, library, gpu, process);
     }
     const ArchivedCode archived = archives_.code_for(library.path, *code.archived, gpu);
-    const BundleFit found = fit_of(archived.bundle, gpu, process);
+    BundleFit found = fit_of(archived.bundle, gpu, process);
     if (found.fit != CodeFit::missing) {
       return found;
     }

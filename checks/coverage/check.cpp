@@ -88,7 +88,7 @@ std::vector<GpuCoverage> coverage_of_target(const std::vector<DeviceGroup>& devi
                                             const TargetSupport& support, Machines machines)
 {
   const bool has_discrete =
-      std::ranges::any_of(devices, [](const auto& each) { return each.integrated == false; });
+      std::ranges::any_of(devices, [](const DeviceGroup& each) { return each.integrated == false; });
   std::vector<GpuCoverage> rows;
   std::vector<GpuView> covered;
   std::vector<GpuView> covered_spares;

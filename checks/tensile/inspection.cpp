@@ -108,7 +108,7 @@ private:
     const bool reads_lazily = reader_.blas == Blas::hipblaslt || reader_.has("/TensileLibrary_lazy_") ||
                               reader_.release >= VersionNumber{5, 3};
     for (const std::string& ending : {"_lazy_" + gfx_, "_" + gfx_, std::string()}) {
-      const std::string name =
+      std::string name =
           reads_yaml ? "TensileLibrary" + ending + ".yaml" : data_name("TensileLibrary" + ending);
       if ((reads_lazily || !ending.starts_with("_lazy_")) && !is_absent(name)) {
         return name;

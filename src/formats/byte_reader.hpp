@@ -54,7 +54,7 @@ private:
     static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
     Number value = 0;
     if (const std::string_view field = bytes(sizeof value); ok_) {
-      std::memcpy(&value, field.data(), sizeof value);
+      std::memcpy(&value, field.data(), field.size());
     }
     return value;
   }

@@ -65,9 +65,7 @@ Result<std::vector<BundleEntry>> read_entries(ByteStream& stream, std::uint64_t 
     }
     entries.push_back(std::move(*entry));
   }
-  std::stable_sort(entries.begin(), entries.end(), [](const BundleEntry& left, const BundleEntry& right) {
-    return left.code.offset < right.code.offset;
-  });
+  std::ranges::sort(entries, {}, [](const BundleEntry& entry) { return entry.code.offset; });
   return entries;
 }
 

@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::size_t chunk_bytes = 128U << 10U;
 
+// The parser is a template, so a visitor hides the defaults that it does not want.
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
 class Relay : public msgpack::null_visitor {
 public:
   explicit Relay(MessagePackListener& listener) : listener_(listener) {}
@@ -84,6 +86,7 @@ private:
   int depth_ = 0;
   bool awaits_key_ = false;
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 // The parser calls this for buffers that a visitor still refers to, and ours keeps none.
 struct NoBufferKept {
