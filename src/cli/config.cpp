@@ -2,6 +2,7 @@
 
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
+#include "diagnosis/watchdog.hpp"
 #include "host/streams.hpp"
 #include "host/trust.hpp"
 #include "rocm_doctor/path.hpp"
@@ -92,6 +93,17 @@ std::vector<std::string> usual_config_files()
   return files;
 }
 
+// A home folder on a dead file server must not keep the doctor from starting.
+bool answers_in_time(const std::string& folder)
+{
+  const Result<void> looked = finishes_by({}, [folder] { Host::live().exists(folder); });
+  if (!looked) {
+    write_standard_error("rocm-doctor: " + printable(looked.error().message()) +
+                         ", so its settings and rules are left out\n");
+  }
+  return looked.has_value();
+}
+
 } // namespace
 
 std::vector<std::string> config_folders()
@@ -100,7 +112,8 @@ std::vector<std::string> config_folders()
   std::string own = environment.get("XDG_CONFIG_HOME").value_or("");
   own = own.starts_with('/') ? own : join_path(environment.get("HOME").value_or(""), ".config");
   std::vector<std::string> folders = {"/etc/rocm-doctor"};
-  if (own.starts_with('/')) {
+  static const bool has_own = own.starts_with('/') && answers_in_time(join_path(own, "rocm-doctor"));
+  if (has_own) {
     add_once(folders, join_path(own, "rocm-doctor"));
   }
   return folders;

@@ -1,5 +1,5 @@
 #include "cli/command.hpp"
-#include "cli/config.hpp"
+#include "cli/guard.hpp"
 #include "cli/terminal.hpp"
 #include "rocm_doctor/report.hpp"
 #include "rocm_doctor/result.hpp"
@@ -85,7 +85,7 @@ int run_command_line(std::vector<std::string> arguments)
     return exit_healthy;
   }
   parsed->as_typed = std::move(arguments);
-  return command.run(with_config(std::move(*parsed), command));
+  return run_configured(command, *parsed);
 }
 
 } // namespace rocm_doctor

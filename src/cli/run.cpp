@@ -1,3 +1,4 @@
+#include "cli/guard.hpp"
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
 #include "diagnosis/diagnose.hpp"
@@ -77,13 +78,8 @@ int run_and_diagnose(const Arguments& arguments)
     remark(fmt::format("{} {}.", arguments.words.front(), *reason));
   }
   // The status is the command's, whatever becomes of the diagnosis.
-  try {
-    if (reason || arguments.has("output")) {
-      deliver(diagnose_run(*run, request, rules), rules, plan);
-    }
-  } catch (const std::exception& error) {
-    end_progress_line();
-    remark(error.what());
+  if (reason || arguments.has("output")) {
+    status_in_time([&] { return deliver(diagnose_run(*run, request, rules), rules, plan); });
   }
   die_like(run->ending);
   return run->ending.status;

@@ -67,18 +67,6 @@ std::optional<int> count_named_by(const Arguments& arguments, std::string_view f
   return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
 }
 
-std::int64_t timeout_named_by(const Arguments& arguments)
-{
-  const std::string text = arguments.value("timeout").value_or("60");
-  char* end = nullptr;
-  const double seconds = std::strtod(text.c_str(), &end);
-  if (*end == '\0' && seconds > 0 && seconds <= max_timeout_seconds) {
-    return static_cast<std::int64_t>(seconds * 1000);
-  }
-  throw BadInput(
-      fmt::format("--timeout takes seconds, above 0 and up to {}, not '{}'", max_timeout_seconds, text));
-}
-
 std::vector<IgnoredRule> rules_ignored_by(const Arguments& arguments, const RuleSet& rules)
 {
   std::vector<IgnoredRule> ignored;
@@ -206,6 +194,18 @@ std::vector<Flag> flags_of(std::initializer_list<std::vector<Flag>> groups)
     flags.insert(flags.end(), group.begin(), group.end());
   }
   return flags;
+}
+
+std::int64_t timeout_named_by(const Arguments& arguments)
+{
+  const std::string text = arguments.value("timeout").value_or("60");
+  char* end = nullptr;
+  const double seconds = std::strtod(text.c_str(), &end);
+  if (*end == '\0' && seconds > 0 && seconds <= max_timeout_seconds) {
+    return static_cast<std::int64_t>(seconds * 1000);
+  }
+  throw BadInput(
+      fmt::format("--timeout takes seconds, above 0 and up to {}, not '{}'", max_timeout_seconds, text));
 }
 
 Request request_from(const Arguments& arguments, const RuleSet& rules)

@@ -24,6 +24,9 @@ std::vector<Flag> flags_of(std::initializer_list<std::vector<Flag>> groups);
 // The built-in rules, those of rules.d in the config folders, and those of --rules.
 RuleSet rules_from(const Arguments& arguments, const RuleNeeds& needs = {});
 
+// In milliseconds.
+std::int64_t timeout_named_by(const Arguments& arguments);
+
 // Throws BadInput, with one clear line, for a value that makes no sense. The target is left to the caller.
 Request request_from(const Arguments& arguments, const RuleSet& rules);
 

@@ -4,6 +4,7 @@
 #include "diagnosis/examination.hpp"
 #include "diagnosis/given_log.hpp"
 #include "diagnosis/plugins.hpp"
+#include "diagnosis/watchdog.hpp"
 #include "probe/supervisor.hpp"
 #include "rocm_doctor/facts/fix_trials.hpp"
 #include "rocm_doctor/text.hpp"
@@ -98,7 +99,8 @@ std::vector<FixTrial> try_fixes(const Report& report, const Context& context, Re
         return one.id == trial.id && one.changes == trial.changes;
       };
       if (fix.trial.empty() || std::ranges::any_of(trials, is_same) || trials.size() == max_trials ||
-          context.deadline.milliseconds_left() <= run_milliseconds || a_probe_is_stuck()) {
+          context.deadline.milliseconds_left() <= run_milliseconds || a_probe_is_stuck() ||
+          has_abandoned_work()) {
         continue;
       }
       context.show_progress("trying a fix: " + trial.changes);

@@ -3,8 +3,10 @@
 #include "checks/checks.hpp"
 #include "diagnosis/catalog.hpp"
 #include "diagnosis/watchdog.hpp"
+#include "host/file_wait.hpp"
 #include "rocm_doctor/text.hpp"
 
+#include <algorithm>
 #include <memory>
 
 namespace rocm_doctor {
@@ -26,32 +28,67 @@ std::vector<std::string> with_prerequisites(const std::string& only)
   return names;
 }
 
-Outcome collect_in_time(const Check& check, const Context& context, Facts& facts)
+// It fails where the doctor, and not the machine, is why there is no answer.
+Result<Outcome> collect_in_time(const Check& check, const Context& context, Facts& facts)
 {
   struct Work {
     Context context;
     Facts facts;
     Outcome outcome;
   };
+  try {
+    const auto work = std::make_shared<Work>(Work{context, facts});
+    const auto collect = [work, function = check.collect] {
+      work->outcome = function(work->context, work->facts);
+    };
+    take_shortage();
+    const Deadline latest =
+        Deadline::in_milliseconds(context.deadline.milliseconds_left() + grace_milliseconds);
+    if (const Result<void> finished = finishes_by(latest, collect); !finished) {
+      return fail(finished.error());
+    }
+    if (const std::optional<Error> shortage = take_shortage()) {
+      return fail(Cause::failed, "the doctor cannot open files: " + shortage->detail);
+    }
+    facts = std::move(work->facts);
+    return work->outcome;
+  } catch (const BadInput&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    return fail(Cause::failed, "the doctor ran out of memory");
+  } catch (const std::exception& error) {
+    return fail(Cause::failed, std::string("a fault in the doctor itself: ") + error.what());
+  }
+}
+
+std::optional<Outcome> reason_to_give_up(const Check& check, const Context& context,
+                                         const Examination& examination)
+{
   if (context.deadline.has_passed()) {
     return Outcome::skipped("the deadline passed before its turn");
   }
-  const auto work = std::make_shared<Work>(Work{context, facts});
-  const auto collect = [work, function = check.collect] {
-    work->outcome = function(work->context, work->facts);
+  // Any check may hold the fact that makes a probe unsafe.
+  const auto is_needed = [&](const std::string& name) {
+    return contains(check.reads, name) || check.scope == Scope::probe;
   };
-  try {
-    if (!finishes_by(Deadline::in_milliseconds(context.deadline.milliseconds_left() + grace_milliseconds),
-                     collect)) {
-      return Outcome::failed("timed out; a file system may be hanging");
-    }
-  } catch (const BadInput&) {
-    throw;
-  } catch (const std::exception& error) {
-    return Outcome::failed(std::string("a fault in the doctor itself: ") + error.what());
+  if (std::ranges::any_of(examination.lost, is_needed)) {
+    return Outcome::skipped("a check that it builds on did not finish");
   }
-  facts = std::move(work->facts);
-  return work->outcome;
+  return std::nullopt;
+}
+
+Outcome attempt(const Check& check, const Context& context, Examination& examination)
+{
+  if (const std::optional<Outcome> given_up = reason_to_give_up(check, context, examination)) {
+    examination.lost.push_back(check.name);
+    return *given_up;
+  }
+  context.show_progress(check.name);
+  const Result<Outcome> outcome = collect_in_time(check, context, examination.facts);
+  if (!outcome) {
+    examination.lost.push_back(check.name);
+  }
+  return outcome ? *outcome : Outcome::failed(outcome.error().message());
 }
 
 } // namespace
@@ -93,12 +130,8 @@ void run_check(const Check& check, const Context& context, Examination& examinat
 {
   const std::int64_t start = now_milliseconds();
   CheckRecord record{.name = check.name};
-  if (const std::optional<Outcome> left_out = reason_to_leave_out(check, context)) {
-    record.outcome = *left_out;
-  } else {
-    context.show_progress(check.name);
-    record.outcome = collect_in_time(check, context, examination.facts);
-  }
+  const std::optional<Outcome> left_out = reason_to_leave_out(check, context);
+  record.outcome = left_out ? *left_out : attempt(check, context, examination);
   // What was asked for by name and could not be done is no pass.
   if (record.outcome.status == CheckStatus::skipped &&
       contains(split(context.options.only.value_or(""), ','), check.name)) {

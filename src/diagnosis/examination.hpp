@@ -9,6 +9,7 @@ namespace rocm_doctor {
 struct Examination {
   Facts facts;
   std::vector<CheckRecord> checks;
+  std::vector<std::string> lost; // the checks that hung or broke, and those that build on them
 };
 
 // Holds only the options.

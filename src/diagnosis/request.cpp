@@ -1,14 +1,16 @@
 #include "diagnosis/request.hpp"
 
+#include "diagnosis/watchdog.hpp"
 #include "subjects/subjects.hpp"
 
 namespace rocm_doctor {
 
 Context context_for(const Request& request)
 {
+  const Deadline deadline = set_run_timeout(request.timeout_milliseconds);
   Context context{.host = request.root ? required(Host::rooted(*request.root)) : Host::live(),
                   .options = request.options,
-                  .deadline = Deadline::in_milliseconds(request.timeout_milliseconds),
+                  .deadline = deadline,
                   .show_progress = request.show_progress};
   context.options.rooted = request.root.has_value();
   context.subject = calling_subject(context.host);

@@ -1,5 +1,8 @@
 #include "diagnosis/watchdog.hpp"
 
+#include "host/file_wait.hpp"
+#include "host/streams.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -8,11 +11,26 @@
 namespace rocm_doctor {
 namespace {
 
+constexpr std::int64_t look_milliseconds = 50;
+constexpr std::int64_t least_patience_milliseconds = 1000;
+constexpr std::int64_t max_overtime_milliseconds = 10'000;
+
 std::atomic<bool> abandoned_work = false;
+std::atomic<std::int64_t> run_start = 0;
+std::atomic<std::int64_t> run_timeout = 60'000;
 
-} // namespace
+Deadline run_deadline()
+{
+  return Deadline::in_milliseconds(run_timeout - (run_start == 0 ? 0 : now_milliseconds() - run_start));
+}
 
-bool finishes_by(Deadline deadline, std::function<void()> work)
+// A second file that hangs is most likely on the same mount as the first.
+std::int64_t patience_for_a_file()
+{
+  return std::max(least_patience_milliseconds, abandoned_work ? 0 : run_timeout / 4);
+}
+
+Result<void> watch(std::function<void()> work, const std::function<bool()>& is_late)
 {
   const auto task = std::make_shared<std::packaged_task<void()>>(std::move(work));
   std::future<void> result = task->get_future();
@@ -20,21 +38,48 @@ bool finishes_by(Deadline deadline, std::function<void()> work)
   try {
     worker = std::thread([task] { (*task)(); });
   } catch (const std::system_error&) {
-    // Out of threads: an answer that may be late is better than none.
-    (*task)();
-    result.get();
-    return true;
+    (*task)(); // out of threads: an answer that may be late is better than none
   }
-  constexpr std::int64_t a_year = 365LL * 24 * 3600 * 1000;
-  if (result.wait_for(std::chrono::milliseconds(std::min(deadline.milliseconds_left(), a_year))) !=
-      std::future_status::ready) {
-    abandoned_work = true;
-    worker.detach();
-    return false;
+  while (result.wait_for(std::chrono::milliseconds(look_milliseconds)) != std::future_status::ready) {
+    if (is_late()) {
+      const std::optional<std::string> file = file_awaited_for(look_milliseconds);
+      write_off_file_waits();
+      abandoned_work = true;
+      worker.detach();
+      return fail(Cause::timed_out, file ? "timed out waiting for " + *file + ", which does not answer"
+                                         : "timed out at the deadline (--timeout)");
+    }
   }
-  worker.join();
+  if (worker.joinable()) {
+    worker.join();
+  }
   result.get();
-  return true;
+  return {};
+}
+
+} // namespace
+
+Result<void> finishes_by(Deadline deadline, std::function<void()> work)
+{
+  return watch(std::move(work), [&] { return deadline.has_passed() || file_awaited_for(patience_for_a_file()); });
+}
+
+Result<void> finishes_as_run(std::function<void()> work)
+{
+  run_start = now_milliseconds();
+  // Counted in looks, so that neither a pager nor a suspension with Ctrl-Z costs the report.
+  std::int64_t overtime = 0;
+  return watch(std::move(work), [&] {
+    overtime += run_deadline().has_passed() && !is_writing_to_a_stream() ? look_milliseconds : 0;
+    return overtime > max_overtime_milliseconds ||
+           (overtime > least_patience_milliseconds && file_awaited_for(2 * least_patience_milliseconds));
+  });
+}
+
+Deadline set_run_timeout(std::int64_t milliseconds)
+{
+  run_timeout = milliseconds;
+  return run_deadline();
 }
 
 bool has_abandoned_work()

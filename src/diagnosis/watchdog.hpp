@@ -1,17 +1,26 @@
 #pragma once
 
+// A read from a dead network file system cannot be interrupted. So work runs on a thread of its own,
+// which can be abandoned. Abandoned work may go on, so it must own all that it uses.
+
 #include "rocm_doctor/deadline.hpp"
+#include "rocm_doctor/result.hpp"
 
 #include <functional>
 
 namespace rocm_doctor {
 
-// Runs `work` on a thread of its own, and gives up on it at the deadline: a read from a dead network
-// file system cannot be interrupted. Returns whether it finished; its exceptions are thrown here.
-// Abandoned work may go on, so it must own all that it uses.
-bool finishes_by(Deadline deadline, std::function<void()> work);
+// Gives up on `work` at the deadline, or once a single file has kept it waiting for a quarter of the
+// run's timeout. It then fails as `timed_out`, naming the file. The work's exceptions are thrown here.
+Result<void> finishes_by(Deadline deadline, std::function<void()> work);
 
-// If so, the process must end without running destructors that the work may still need.
+// The same for a whole run, whose clock starts here. Its checks keep the deadline themselves, so it is
+// given up only after that: soon if it waits for a file, else when it has had time to write its report.
+Result<void> finishes_as_run(std::function<void()> work);
+// Sets the run's timeout, which is known only when the settings have been read.
+Deadline set_run_timeout(std::int64_t milliseconds);
+
+// If so, the process must end with `leave_at_once`.
 bool has_abandoned_work();
 
 } // namespace rocm_doctor

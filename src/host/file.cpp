@@ -1,5 +1,6 @@
 #include "host/file.hpp"
 
+#include "host/file_wait.hpp"
 #include "rocm_doctor/text.hpp"
 
 #include <cerrno>
@@ -31,6 +32,7 @@ File::File(Descriptor descriptor, FileStatus status, std::string path)
 Result<void> File::read_into(std::uint64_t offset, char* buffer, std::size_t count) const
 {
   for (std::size_t done = 0; done < count;) {
+    const FileWait wait(path_);
     const ssize_t got = ::pread(descriptor(), buffer + done, count - done, static_cast<off_t>(offset + done));
     if (got == 0) {
       return fail(Cause::malformed, "is cut short", path_);

@@ -1,5 +1,6 @@
 #include "host/host.hpp"
 
+#include "host/file_wait.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -54,6 +55,20 @@ std::optional<std::string> link_text(const std::string& outside)
   return length < 0 ? std::nullopt : std::optional(std::string(text, length));
 }
 
+DIR* open_folder(const std::string& outside, std::string_view folder)
+{
+  const FileWait wait(folder);
+  return ::opendir(outside.c_str());
+}
+
+// At the end of the folder, errno is 0.
+const dirent* next_entry(DIR* stream, std::string_view folder)
+{
+  const FileWait wait(folder);
+  errno = 0;
+  return ::readdir(stream);
+}
+
 void push_components(std::vector<std::string>& pending, std::string_view path)
 {
   const std::vector<std::string> parts = split(path, '/');
@@ -95,6 +110,7 @@ Result<Host> Host::rooted(const std::string& folder)
 
 tl::unexpected<Error> Host::failure(int number, std::string_view path) const
 {
+  note_if_shortage(number);
   const auto holds_path = [&](const std::string& top) { return is_inside(path, top); };
   if (number == ENOENT && (partial_dump_ || std::ranges::any_of(uncaptured_, holds_path))) {
     return fail(Cause::not_captured, "not in this partial root", std::string(path));
@@ -105,6 +121,7 @@ tl::unexpected<Error> Host::failure(int number, std::string_view path) const
 // Walks the path one name at a time, as the kernel would after a chroot.
 Result<std::string> Host::resolve(std::string_view path, LastLink last) const
 {
+  const FileWait wait(path);
   std::string resolved;
   std::vector<std::string> pending;
   push_components(pending, path);
@@ -168,6 +185,7 @@ Result<std::string> Host::real_path(std::string_view path) const
 Result<FileStatus> Host::status(std::string_view path) const
 {
   return outside_path(path).and_then([&](const std::string& outside) -> Result<FileStatus> {
+    const FileWait wait(path);
     struct stat raw{};
     return ::stat(outside.c_str(), &raw) == 0 ? Result<FileStatus>(to_status(raw)) : failure(errno, path);
   });
@@ -176,6 +194,7 @@ Result<FileStatus> Host::status(std::string_view path) const
 Result<FileStatus> Host::link_status(std::string_view path) const
 {
   return reach(path, LastLink::keep).and_then([&](const std::string& outside) -> Result<FileStatus> {
+    const FileWait wait(path);
     struct stat raw{};
     return ::lstat(outside.c_str(), &raw) == 0 ? Result<FileStatus>(to_status(raw)) : failure(errno, path);
   });
@@ -184,6 +203,7 @@ Result<FileStatus> Host::link_status(std::string_view path) const
 Result<std::string> Host::read_link(std::string_view path) const
 {
   return reach(path, LastLink::keep).and_then([&](const std::string& outside) -> Result<std::string> {
+    const FileWait wait(path);
     const std::optional<std::string> text = link_text(outside);
     return text ? Result<std::string>(*text) : failure(errno, path);
   });
@@ -195,12 +215,12 @@ Result<std::vector<FolderEntry>> Host::list(std::string_view folder) const
   if (!outside) {
     return fail(outside.error());
   }
-  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(outside->c_str()), ::closedir);
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(open_folder(*outside, folder), ::closedir);
   if (!stream) {
     return failure(errno, folder);
   }
   std::vector<FolderEntry> entries;
-  while (const dirent* entry = ::readdir(stream.get())) {
+  while (const dirent* entry = next_entry(stream.get(), folder)) {
     const std::string_view name = entry->d_name;
     if (name == "." || name == "..") {
       continue;
@@ -211,9 +231,13 @@ Result<std::vector<FolderEntry>> Host::list(std::string_view folder) const
     struct stat raw{};
     raw.st_mode = DTTOIF(entry->d_type);
     if (entry->d_type == DT_UNKNOWN) {
+      const FileWait wait(folder);
       ::fstatat(::dirfd(stream.get()), entry->d_name, &raw, AT_SYMLINK_NOFOLLOW);
     }
     entries.push_back({std::string(name), type_of_mode(raw.st_mode)});
+  }
+  if (errno != 0) { // half a listing would make the rest look absent
+    return failure(errno, folder);
   }
   std::ranges::sort(entries, natural_less, &FolderEntry::name);
   return entries;
@@ -225,14 +249,16 @@ Result<File> Host::open(std::string_view path) const
   if (!outside) {
     return fail(outside.error());
   }
+  const FileWait wait(path);
   struct stat raw{};
   if (::stat(outside->c_str(), &raw) != 0) {
     return failure(errno, path);
   }
-  // Opening a device can act on it, so look first. O_NONBLOCK covers a swap for a FIFO in between.
+  // Opening a device can act on it, so look first. The flags cover a swap for a FIFO or a link in between.
+  const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (has_root() ? O_NOFOLLOW : 0);
   Descriptor descriptor;
   if (S_ISREG(raw.st_mode)) {
-    descriptor = Descriptor(::open(outside->c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+    descriptor = Descriptor(::open(outside->c_str(), flags));
     if (!descriptor || ::fstat(descriptor.get(), &raw) != 0) {
       return failure(errno, path);
     }

@@ -1,5 +1,6 @@
 // The parts of Host that are built from its other members, and make no system call of their own.
 
+#include "host/file_wait.hpp"
 #include "host/host.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
@@ -53,8 +54,10 @@ std::vector<std::string> Host::glob(std::string_view pattern) const
 
 Result<std::string> Host::read(std::string_view path, std::size_t limit) const
 {
-  return open(path).and_then(
-      [&](const File& file) { return read_to_end(file.descriptor(), limit, file.path()); });
+  return open(path).and_then([&](const File& file) {
+    const FileWait wait(path);
+    return read_to_end(file.descriptor(), limit, file.path());
+  });
 }
 
 Result<std::string> Host::read_attribute(std::string_view path) const

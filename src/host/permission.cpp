@@ -5,6 +5,7 @@
 
 #include "host/permission.hpp"
 
+#include "host/file_wait.hpp"
 #include "host/mounts.hpp"
 
 #include <cerrno>
@@ -60,6 +61,7 @@ std::string access_control_list(const Host& host, std::string_view path)
   constexpr std::size_t max_attribute_bytes = 65536; // the kernel's own limit
   std::string acl(max_attribute_bytes, '\0');
   const std::string outside = host.outside_path(path).value_or("");
+  const FileWait wait(path);
   const ssize_t length = ::getxattr(outside.c_str(), "system.posix_acl_access", acl.data(), acl.size());
   return acl.substr(0, length < 0 ? 0 : length);
 }
@@ -68,6 +70,7 @@ Result<void> kernel_allows(const Host& host, std::string_view path, std::uint32_
 {
   // Not faccessat2: old seccomp profiles answer it with EPERM, which would read as the device cgroup.
   return host.outside_path(path).and_then([&](const std::string& outside) -> Result<void> {
+    const FileWait wait(path);
     if (::access(outside.c_str(), static_cast<int>(wanted)) != 0) {
       return fail_with_errno(errno, std::string(path));
     }
@@ -96,9 +99,11 @@ std::optional<bool> is_writable(const Host& host, const Subject& subject, const 
 
 std::optional<std::uint64_t> free_bytes(const Host& host, std::string_view path)
 {
+  const std::string outside = host.outside_path(path).value_or("");
+  const FileWait wait(path);
   struct statvfs raw{};
   // A file system that counts no blocks has no limit to report.
-  if (!host.is_live() || ::statvfs(host.outside_path(path).value_or("").c_str(), &raw) != 0 ||
+  if (!host.is_live() || ::statvfs(outside.c_str(), &raw) != 0 ||
       raw.f_blocks == 0) {
     return std::nullopt;
   }

@@ -1,8 +1,10 @@
 #include "host/streams.hpp"
 
+#include "host/file_wait.hpp"
 #include "host/host.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <fcntl.h>
@@ -13,6 +15,8 @@
 
 namespace rocm_doctor {
 namespace {
+
+std::atomic<int> stream_writers = 0;
 
 Result<void> write_all(int descriptor, std::string_view bytes, const std::string& name)
 {
@@ -30,10 +34,32 @@ Result<void> write_all(int descriptor, std::string_view bytes, const std::string
   return {};
 }
 
+Result<void> write_stream(int descriptor, std::string_view bytes, const std::string& name)
+{
+  ++stream_writers;
+  Result<void> written = write_all(descriptor, bytes, name);
+  --stream_writers;
+  return written;
+}
+
+Descriptor open_named(const std::string& path, int flags)
+{
+  const FileWait wait(path);
+  return Descriptor(::open(path.c_str(), O_CLOEXEC | O_NOCTTY | flags, 0666));
+}
+
 Result<void> write_in_place(const std::string& path, std::string_view bytes, int flags)
 {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, 0666));
-  return file ? write_all(file.get(), bytes, path) : fail_with_errno(errno, path);
+  const Descriptor file = open_named(path, O_WRONLY | flags);
+  if (!file) {
+    return fail_with_errno(errno, path);
+  }
+  // What cannot seek is a pipe or a terminal, whose reader may take its time.
+  if (::lseek(file.get(), 0, SEEK_CUR) < 0) {
+    return write_stream(file.get(), bytes, path);
+  }
+  const FileWait wait(path);
+  return write_all(file.get(), bytes, path);
 }
 
 // A handler, unlike SIG_IGN, is not inherited by the programs that we start.
@@ -60,15 +86,17 @@ void prepare_streams()
 
 Result<Descriptor> open_input(const std::string& path)
 {
-  Descriptor input(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                               : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+  Descriptor input =
+      path == "-" ? Descriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)) : open_named(path, O_RDONLY);
   return input ? Result<Descriptor>(std::move(input)) : fail_with_errno(errno, path);
 }
 
 Result<std::string> read_input(const std::string& path, std::size_t limit)
 {
-  return open_input(path).and_then(
-      [&](const Descriptor& input) { return read_to_end(input.get(), limit, path); });
+  return open_input(path).and_then([&](const Descriptor& input) {
+    const FileWait wait(path == "-" ? "the standard input" : path);
+    return read_to_end(input.get(), limit, path);
+  });
 }
 
 Result<std::size_t> read_some(const Descriptor& input, char* buffer, std::size_t room, Deadline deadline)
@@ -91,12 +119,17 @@ Result<std::size_t> read_some(const Descriptor& input, char* buffer, std::size_t
 
 Result<void> write_standard_output(std::string_view bytes)
 {
-  return write_all(STDOUT_FILENO, bytes, "cannot write the output");
+  return write_stream(STDOUT_FILENO, bytes, "cannot write the output");
 }
 
 void write_standard_error(std::string_view bytes)
 {
-  [[maybe_unused]] const Result<void> untold = write_all(STDERR_FILENO, bytes, "");
+  [[maybe_unused]] const Result<void> untold = write_stream(STDERR_FILENO, bytes, "");
+}
+
+bool is_writing_to_a_stream()
+{
+  return stream_writers > 0;
 }
 
 Result<void> write_file(const std::string& path, std::string_view bytes)
@@ -107,6 +140,7 @@ Result<void> write_file(const std::string& path, std::string_view bytes)
       (old && old->type != FileType::regular)) {
     return write_in_place(path, bytes, O_APPEND);
   }
+  const FileWait wait(path);
   // Through a link, the file that it names is replaced and the link stays.
   char* const resolved = ::realpath(path.c_str(), nullptr);
   const std::string place = resolved != nullptr ? resolved : path;

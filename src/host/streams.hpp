@@ -23,6 +23,8 @@ Result<std::size_t> read_some(const Descriptor& input, char* buffer, std::size_t
 Result<void> write_standard_output(std::string_view bytes);
 // A failure here has nowhere to be told.
 void write_standard_error(std::string_view bytes);
+// Whether some thread waits for the reader of a pipe or a terminal.
+bool is_writing_to_a_stream();
 
 // Whole or not at all: written beside the file, then renamed over it. A device or a pipe is written directly.
 Result<void> write_file(const std::string& path, std::string_view bytes);

@@ -1,0 +1,76 @@
+#include "host/worker_process.hpp"
+
+#include "host/file.hpp"
+#include "host/watched_command.hpp"
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace rocm_doctor {
+namespace {
+
+// In the worker: a byte written here is its status, and says that it is not to be waited for.
+int early_status_pipe = -1;
+
+int wait_for_worker(pid_t worker, const Descriptor& early_status)
+{
+  unsigned char byte = 0;
+  if (TEMP_FAILURE_RETRY(::read(early_status.get(), &byte, 1)) == 1) {
+    return byte;
+  }
+  int status = 0;
+  TEMP_FAILURE_RETRY(::waitpid(worker, &status, 0));
+  if (WIFSIGNALED(status)) {
+    die_like({.fatal_signal = WTERMSIG(status)});
+    return 128 + WTERMSIG(status); // the first process of a container ignores its own signals
+  }
+  return WEXITSTATUS(status);
+}
+
+} // namespace
+
+int run_in_worker_process(const std::function<int()>& work)
+{
+  int ends[2];
+  if (::pipe2(ends, O_CLOEXEC) != 0) {
+    return work();
+  }
+  Descriptor reading(ends[0]);
+  Descriptor writing(ends[1]);
+  std::signal(SIGCHLD, SIG_DFL); // if it came ignored, the kernel would discard the worker's status
+  const pid_t parent = ::getpid();
+  const pid_t worker = ::fork();
+  if (worker == 0) {
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (::getppid() != parent) {
+      std::_Exit(EXIT_FAILURE);
+    }
+    reading = {};
+    early_status_pipe = writing.get();
+    std::exit(work());
+  }
+  writing = {};
+  if (worker < 0) {
+    reading = {};
+    return work();
+  }
+  return wait_for_worker(worker, reading);
+}
+
+void leave_at_once(int status)
+{
+  // First, since the parent's end kills this thread.
+  for (int stream = 0; stream <= STDERR_FILENO; ++stream) {
+    ::close(stream);
+  }
+  const auto byte = static_cast<unsigned char>(status);
+  [[maybe_unused]] const ssize_t written = ::write(early_status_pipe, &byte, 1);
+  std::_Exit(status);
+}
+
+} // namespace rocm_doctor
