@@ -1,63 +1,16 @@
 #include "fuzz/readers/readers.hpp"
-#include "host/host.hpp"
-#include "report/broken_machine.hpp"
+#include "fuzz/seeds.hpp"
 #include "rocm_doctor/text.hpp"
 #include "support/catch.hpp"
+#include "support/command.hpp"
 
 #include <fmt/core.h>
+#include <fstream>
 #include <random>
 
 using namespace rocm_doctor;
-using Seeds = std::vector<std::string>;
 
 namespace {
-
-std::string compiled_bundle(const char* compression)
-{
-  return output_of({"clang++-22", "-x", "hip", "--cuda-device-only", "-nogpulib", "-nogpuinc", compression,
-                    "--offload-arch=gfx90a:xnack+", "--offload-arch=gfx11-generic", "-c", "-", "-o", "-"},
-                   "");
-}
-
-Seeds sysfs_seeds()
-{
-  const Tree& machine = fuzzed_machine();
-  Seeds seeds;
-  for (const std::string& file :
-       split_lines(output_of({"find", machine.top(), "-type", "f", "-printf", "/%P\\n"}))) {
-    seeds.push_back(file + "\n" + machine.read(file) + fuzzed_file_end);
-  }
-  std::ranges::sort(seeds);
-  return seeds;
-}
-
-Seeds seeds_for(std::string_view reader)
-{
-  const Machine machine = broken_machine();
-  if (reader == "elf") {
-    return {machine.read("/opt/rocm/lib/libhsa-runtime64.so.1")};
-  }
-  if (reader == "loader-cache") {
-    return {machine.read("/etc/ld.so.cache")};
-  }
-  if (reader == "bundles") {
-    return {compiled_bundle("--offload-compress"), compiled_bundle("--no-offload-compress")};
-  }
-  if (reader == "report") {
-    return {check_machine(machine, {"--json", "--no-redact"}).out,
-            check_machine(machine, {"--format", "markdown"}).out};
-  }
-  if (reader == "rule-file") {
-    return {
-        replace_all(read_file(source_file("packaging/plugin-example/rules.d/temperatures.toml")), "gemm.slow",
-                    "a.b") +
-        "[[rule]]\nid='a.b'\nseverity='note'\nsummary='s'\nwhen='SELECT name FROM "
-        "variables'\ntitle='[{name}]'\n"
-        "why='{system.user}'\n[[rule.fix]]\nif='name>0'\nsay='s'\nset={A='{name}'}\nrun=['{@x} {name...}']\n"
-        "[snippet.x]\nother='y'\n"};
-  }
-  return reader == "sysfs" ? sysfs_seeds() : Seeds{};
-}
 
 std::string mutated(std::string bytes, std::mt19937& random)
 {
@@ -82,25 +35,66 @@ std::string mutated(std::string bytes, std::mt19937& random)
   return bytes;
 }
 
+int seeded_runs_of(std::string_view reader)
+{
+  const bool runs_checks_or_rules = reader == "report" || reader == "sysfs" || reader == "rule-file";
+  return runs_checks_or_rules || reader == "log" ? 60 : 2000;
+}
+
 } // namespace
 
 TEST_CASE("every reader accepts its seeds, and survives them damaged")
 {
   for (const auto& [name, read] : fuzzed_readers()) {
     CAPTURE(name);
-    const Seeds seeds = seeds_for(name);
-    if (seeds.empty()) {
-      continue; // TODO
+    const std::vector<std::string> seeds = seeds_for(name);
+    const std::size_t step = seeds.size() > 8 ? seeds.size() / 4 : 1;
+    for (std::size_t number = 0; number < seeds.size(); number += step) {
+      CAPTURE(number);
+      CHECK(read(seeds[number]));
     }
-    REQUIRE_FALSE(seeds.empty());
-    CHECK(read(seeds.front()));
-    CHECK(read(seeds.back()));
-    const bool is_slow = name == "report" || name == "sysfs" || name == "rule-file";
     std::mt19937 random(seeds.size()); // NOLINT(bugprone-random-generator-seed): the same run every time
-    for (int run = 0; run < (is_slow ? 60 : 2000); ++run) {
+    for (int run = 0; run < seeded_runs_of(name); ++run) {
       CAPTURE(run);
       REQUIRE_NOTHROW(read(mutated(seeds[random() % seeds.size()], random)));
     }
+  }
+}
+
+TEST_CASE("no truncation passes for a whole file")
+{
+  const auto [name, seed_count] = GENERATE(table<std::string_view, std::size_t>(
+      {{"elf", 1}, {"loader-cache", 2}, {"bundles", 4}, {"kpack", 2}, {"tensile", 3}, {"log", 2}, {"report", 1}}));
+  const std::vector<std::string> seeds = seeds_for(name);
+  for (std::size_t number = 0; number < seed_count; ++number) {
+    for (std::size_t size = 1; size < seeds[number].size(); ++size) {
+      CAPTURE(name, number, size);
+      REQUIRE_FALSE(fuzzed_reader(name)->read(seeds[number].substr(0, size)));
+    }
+  }
+}
+
+TEST_CASE("every truncation of a rule file is refused, or is a shorter rule file")
+{
+  const std::string seed = seeds_for("rule-file").front();
+  for (std::size_t size = 0; size < seed.size(); ++size) {
+    CAPTURE(size);
+    const bool accepted = fuzzed_reader("rule-file")->read(seed.substr(0, size));
+    REQUIRE((!accepted || seed[size] == '\n' || seed[size - 1] == '\n'));
+  }
+}
+
+// All files are cut at once. Those longer than this are KFD's `properties`, which tests/hardware cuts.
+TEST_CASE("the checks survive every truncation of the kernel's attributes")
+{
+  const std::vector<std::string> seeds = seeds_for("sysfs");
+  for (std::size_t size = 0; size < 32; ++size) {
+    std::string files;
+    for (const std::string& seed : seeds) {
+      files += seed.substr(0, std::min(seed.find('\n') + 1 + size, seed.size() - 1)) + fuzzed_file_end;
+    }
+    CAPTURE(size);
+    REQUIRE(fuzzed_reader("sysfs")->read(files));
   }
 }
 
@@ -110,7 +104,7 @@ TEST_CASE("write the seeds into the current folder", "[.seeds]")
   for (const FuzzedReader& reader : fuzzed_readers()) {
     output_of({"mkdir", "-p", std::string(reader.name)});
     for (int number = 0; const std::string& seed : seeds_for(reader.name)) {
-      output_of({"tee", fmt::format("{}/seed-{}", reader.name, number++)}, seed);
+      REQUIRE(std::ofstream(fmt::format("{}/seed-{}", reader.name, number++), std::ios::binary) << seed);
     }
   }
 }

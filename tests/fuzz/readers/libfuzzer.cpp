@@ -1,6 +1,5 @@
 #include "fuzz/readers/readers.hpp"
 
-#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 
@@ -10,9 +9,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 {
   using namespace rocm_doctor;
   static const char* const name = std::getenv("FUZZED_READER");
-  static const auto reader =
-      std::ranges::find(fuzzed_readers(), name == nullptr ? "" : name, &FuzzedReader::name);
-  if (reader == fuzzed_readers().end()) {
+  static const FuzzedReader* const reader = fuzzed_reader(name == nullptr ? "" : name);
+  if (reader == nullptr) {
     std::exit(2);
   }
   reader->read({reinterpret_cast<const char*>(data), size});

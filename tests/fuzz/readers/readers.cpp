@@ -2,6 +2,7 @@
 
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "checks/kernel_log/scanner.hpp"
 #include "diagnosis/catalog.hpp"
 #include "formats/elf.hpp"
 #include "formats/elf_symbols.hpp"
@@ -9,6 +10,8 @@
 #include "formats/gpu_code/kpack.hpp"
 #include "formats/ld_cache.hpp"
 #include "formats/tensile/data_file.hpp"
+#include "host/child_process.hpp"
+#include "logs/log_file.hpp"
 #include "report/compare/fleet.hpp"
 #include "report/formats.hpp"
 #include "report/redaction.hpp"
@@ -16,18 +19,27 @@
 #include "report/text_report.hpp"
 #include "rocm_doctor/text.hpp"
 #include "rules/judge.hpp"
+#include "rules/log_causes.hpp"
 #include "rules/manual.hpp"
 #include "rules/validation.hpp"
 #include "support/gpu.hpp"
 #include "support/machine.hpp"
 
+#include <algorithm>
+
 namespace rocm_doctor {
 namespace {
 
+// For the readers that want a path. It lasts as long as the descriptor.
+std::string path_of(const Descriptor& file)
+{
+  return "/proc/self/fd/" + std::to_string(file.get());
+}
+
 bool fuzz_elf(std::string_view bytes)
 {
-  static const Tree tree;
-  const Result<ElfFile> elf = ElfFile::open(Host::live(), tree.write("/library", bytes));
+  const Descriptor file = required(memory_file("library", bytes));
+  const Result<ElfFile> elf = ElfFile::open(Host::live(), path_of(file));
   if (!elf) {
     return false;
   }
@@ -99,6 +111,19 @@ bool fuzz_sysfs(std::string_view bytes)
   return !originals.empty();
 }
 
+bool fuzz_log(std::string_view bytes)
+{
+  const Descriptor file = required(memory_file("log", bytes));
+  // A few compressed bytes can be a log without end, which only the deadline stops.
+  const Result<ScannedLog> log =
+      scan_log_file(path_of(file), built_in_rules().signatures, Deadline::in_milliseconds(10'000));
+  if (!log) {
+    return false;
+  }
+  scan_kernel_lines(log->kernel_lines);
+  return !possible_causes(log->matches, built_in_rules()).empty() && !log->cut_short;
+}
+
 bool fuzz_report(std::string_view bytes)
 {
   static const Facts schema = built_in_schema();
@@ -167,9 +192,15 @@ std::span<const FuzzedReader> fuzzed_readers()
   static constexpr FuzzedReader readers[] = {
       {"elf", fuzz_elf},       {"loader-cache", fuzz_loader_cache}, {"bundles", fuzz_bundles},
       {"kpack", fuzz_kpack},   {"tensile", fuzz_tensile},           {"sysfs", fuzz_sysfs},
-      {"report", fuzz_report}, {"rule-file", fuzz_rule_file},
+      {"log", fuzz_log}, {"report", fuzz_report}, {"rule-file", fuzz_rule_file},
   };
   return readers;
+}
+
+const FuzzedReader* fuzzed_reader(std::string_view name)
+{
+  const auto found = std::ranges::find(fuzzed_readers(), name, &FuzzedReader::name);
+  return found == fuzzed_readers().end() ? nullptr : &*found;
 }
 
 } // namespace rocm_doctor

@@ -15,6 +15,8 @@ struct FuzzedReader {
 };
 
 std::span<const FuzzedReader> fuzzed_readers();
+// Null if there is none of that name.
+const FuzzedReader* fuzzed_reader(std::string_view name);
 
 // The sysfs reader takes files, each as "PATH\nCONTENT" and then this.
 constexpr char fuzzed_file_end = '\x01';

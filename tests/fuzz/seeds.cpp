@@ -1,0 +1,141 @@
+#include "fuzz/seeds.hpp"
+
+#include "diagnosis/catalog.hpp"
+#include "fuzz/readers/readers.hpp"
+#include "report/broken_machine.hpp"
+#include "rocm_doctor/text.hpp"
+#include "support/tensile_data.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace rocm_doctor {
+namespace {
+
+using Seeds = std::vector<std::string>;
+
+Seeds elf_seeds()
+{
+  ElfStub library = rocm_build("6.4.1")["hsa-runtime64"].elf;
+  ElfStub program = library;
+  program.interpreter = "/lib64/ld-linux-x86-64.so.2";
+  program.rpath = "$ORIGIN";
+  program.lazy = true;
+  // A linker's own output has the GNU hash table.
+  const Tree tree;
+  output_of({"cc", "-shared", "-s", "-Wl,-z,noseparate-code,-z,norelro", "-x", "c", "-", "-o",
+             tree.outside("/linked")},
+            "int puts(const char*); void hsa_init(void) { puts(\"ROCm\"); }");
+  return {elf_bytes(library), elf_bytes(program), tree.read("/linked")};
+}
+
+Seeds loader_cache_seeds()
+{
+  const Tree tree;
+  install_system_libraries(tree);
+  const std::string cache = tree.read("/etc/ld.so.cache");
+  return {cache, std::string("ld.so-1.7.0\0\1\0\0\0", 16) + std::string(16, '\0') + cache};
+}
+
+Seeds bundle_seeds()
+{
+  const Targets targets = {"gfx90a:xnack+", "gfx1100"};
+  return {bundle_bytes({.targets = targets, .compression = 1, .method = Compression::zlib}),
+          bundle_bytes({.targets = targets, .compression = 2}),
+          code_object_bytes("gfx942"),
+          bundle_bytes({.targets = targets}),
+          fatbin_section({{.targets = targets, .compression = 3}, {.targets = targets}}).bytes,
+          output_of({"clang++-22", "-x", "hip", "--cuda-device-only", "-nogpulib", "-nogpuinc",
+                     "--offload-compress", "--offload-arch=gfx11-generic", "-c", "-", "-o", "-"})};
+}
+
+Seeds kpack_seeds()
+{
+  return {kpack_bytes("lib/librocblas.so.5", "gfx1151"),
+          kpack_section("lib/librocblas.so.5", "../.kpack/blas_@GFXARCH@.kpack").bytes};
+}
+
+Seeds tensile_seeds()
+{
+  const Tree tree;
+  write_rocblas_data(tree, "", "6.4.1", {"gfx942"});
+  const std::string master = tree.read("/TensileLibrary_lazy_gfx942.dat");
+  return {master, compressed(master, Compression::zlib), tree.read("/" + own_shard("gfx942") + ".dat")};
+}
+
+Seeds sysfs_seeds()
+{
+  const Tree& machine = fuzzed_machine();
+  Seeds seeds;
+  for (const std::string& file :
+       split_lines(output_of({"find", machine.top(), "-type", "f", "-printf", "/%P\\n"}))) {
+    seeds.push_back(file + "\n" + machine.read(file) + fuzzed_file_end);
+  }
+  std::ranges::sort(seeds);
+  return seeds;
+}
+
+Seeds log_seeds()
+{
+  const std::string failure = "\x1b[31mrocBLAS error: Could not initialize Tensile host\x1b[0m\r\n"
+                              "Torch not compiled with CUDA enabled\n";
+  Seeds seeds = {compressed(failure, Compression::zstd), compressed(failure, Compression::zlib), failure};
+  for (const Signature& signature : built_in_rules().signatures) {
+    seeds.push_back(signature.example + "\n" + failure);
+  }
+  return seeds;
+}
+
+Seeds report_seeds()
+{
+  const Machine machine = broken_machine();
+  return {R"(> {"format": 1, "tool": {}, "verdict": "problem", "checks": [{"name": "a", "status": "done"}],
+> "findings": [{"id": "a.b", "severity": "error", "title": "\u00e9", "evidence": {"gpu": 0}}],
+> "facts": {"options": [{"level": "full"}], "own": [{"real": 1.5, "flag": true}]}})",
+          check_machine(machine, {"--json", "--no-redact"}).out,
+          check_machine(machine, {"--format", "markdown"}).out};
+}
+
+Seeds rule_file_seeds()
+{
+  const std::string rule = R"([[rule]]
+id = 'a.b'
+severity = 'note'
+summary = 's'
+when = 'SELECT name FROM variables'
+title = '[{name}]'
+why = '{system.user}'
+[[rule.fix]]
+if = 'name > 0'
+say = 's'
+set = {A = '{name}'}
+run = ['{@x} {name...}']
+[snippet.x]
+other = 'y'
+)";
+  const std::string signature = R"([[signature]]
+id = 'own'
+match = ['solver failed: (\d+)']
+meaning = 'm'
+causes = ['a.b']
+example = 'solver failed: 1'
+source = 'https://example.org'
+)";
+  const std::string example = read_file(source_file("packaging/plugin-example/rules.d/temperatures.toml"));
+  return {rule, rule + signature, replace_all(example, "gemm.slow", "a.b") + rule};
+}
+
+} // namespace
+
+std::vector<std::string> seeds_for(std::string_view reader)
+{
+  const std::map<std::string_view, Seeds (*)()> makers = {
+      {"elf", elf_seeds},         {"loader-cache", loader_cache_seeds},
+      {"bundles", bundle_seeds},  {"kpack", kpack_seeds},
+      {"tensile", tensile_seeds}, {"sysfs", sysfs_seeds},
+      {"log", log_seeds},         {"report", report_seeds},
+      {"rule-file", rule_file_seeds}};
+  return makers.at(reader)();
+}
+
+} // namespace rocm_doctor
