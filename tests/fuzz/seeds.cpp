@@ -100,6 +100,7 @@ Seeds rule_file_seeds()
 {
   const std::string rule = R"([[rule]]
 id = 'a.b'
+layer = 'hardware'
 severity = 'note'
 summary = 's'
 when = 'SELECT name FROM variables'

@@ -158,7 +158,9 @@ bool fuzz_rule_file(std::string_view bytes)
     rules_page(rules);
     Facts facts;
     for (Table table : schema.tables()) {
-      table.rows.emplace_back(table.columns.size(), Value("1"));
+      if (table.name != Options::table) { // whose --only would leave the rules out
+        table.rows.emplace_back(table.columns.size(), Value("1"));
+      }
       facts.declare(std::move(table), Coverage::complete);
     }
     return !judge(std::move(facts), {}, rules).findings.empty();
