@@ -20,8 +20,10 @@ std::vector<std::string> report_files(const std::vector<std::string>& words)
       continue;
     }
     for (const FolderEntry& entry : required(host.list(word))) {
-      if (entry.name.ends_with(".json")) {
-        files.push_back(join_path(word, entry.name));
+      // A FIFO or a device is read only where it was named.
+      const std::string file = join_path(word, entry.name);
+      if (entry.name.ends_with(".json") && (host.is_file(file) || !host.exists(file))) {
+        files.push_back(file);
       }
     }
   }

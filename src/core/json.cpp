@@ -8,6 +8,9 @@ namespace {
 
 using Json = nlohmann::json;
 
+// Two bytes of text can cost a hundred of memory.
+constexpr std::size_t max_json_values = 1'000'000;
+
 // Builds the tree from the parser's events, so that keys keep their order and depth has a limit.
 class TreeBuilder : public nlohmann::json_sax<Json> {
 public:
@@ -54,6 +57,10 @@ private:
 
   bool add(Document document)
   {
+    if (++values_ > max_json_values) {
+      outcome = fail(Cause::over_limit, "holds more than 1,000,000 values");
+      return false;
+    }
     if (open_.empty()) {
       outcome = std::move(document);
     } else if (Container& parent = open_.back(); parent.document.is_map()) {
@@ -83,6 +90,7 @@ private:
   }
 
   std::vector<Container> open_;
+  std::size_t values_ = 0;
 };
 
 std::string quoted(const std::string& text)

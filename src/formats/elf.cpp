@@ -1,5 +1,7 @@
 #include "formats/elf.hpp"
 
+#include "formats/byte_reader.hpp"
+#include "host/file_wait.hpp"
 #include "rocm_doctor/text.hpp"
 
 #include <algorithm>
@@ -10,7 +12,9 @@ namespace rocm_doctor {
 namespace {
 
 constexpr std::uint64_t max_dynamic_bytes = 1U << 20U;
-constexpr std::uint64_t max_dynamic_text_bytes = 1U << 20U;
+constexpr std::uint64_t max_dynamic_text_bytes = 1U << 20U; // of one name, and of all together
+constexpr std::uint64_t max_sections = 1'000'000;
+constexpr std::uint64_t max_section_name_bytes = 64U << 20U;
 
 std::string elf_machine_name(const GElf_Ehdr& header)
 {
@@ -35,6 +39,29 @@ std::string elf_machine_name(const GElf_Ehdr& header)
 bool lies_within(std::uint64_t offset, std::uint64_t count, std::uint64_t size)
 {
   return offset <= size && count <= size - offset;
+}
+
+// Past 65,279 the count stands in the first section's header, and libelf allocates for all that it claims.
+Result<std::uint64_t> extended_section_count(const File& file)
+{
+  return file.read(0, sizeof(Elf64_Ehdr)).map([&](const std::string& header) -> std::uint64_t {
+    ByteReader reader(header);
+    reader.seek(offsetof(Elf64_Ehdr, e_shoff));
+    const std::uint64_t table = reader.u64();
+    reader.seek(offsetof(Elf64_Ehdr, e_shnum));
+    if (!header.starts_with(ELFMAG) || header[EI_CLASS] != ELFCLASS64 || table == 0 || reader.u16() != 0) {
+      return 0;
+    }
+    return ByteReader(file.read(table + offsetof(Elf64_Shdr, sh_size), 8).value_or("")).u64();
+  });
+}
+
+// libelf loads the table of names whole, and decompresses it if it says so.
+bool has_plain_names(Elf* handle, std::size_t names)
+{
+  GElf_Shdr header{};
+  gelf_getshdr(elf_getscn(handle, names), &header);
+  return header.sh_size <= max_section_name_bytes && (header.sh_flags & SHF_COMPRESSED) == 0;
 }
 
 } // namespace
@@ -67,6 +94,14 @@ Result<void> ElfFile::read_header()
   if (file_.size() < sizeof(Elf64_Ehdr)) {
     return damaged(file_.size() == 0 ? "is empty" : "is too short to be an ELF file");
   }
+  const Result<std::uint64_t> sections = extended_section_count(file_);
+  if (!sections) {
+    return fail(sections.error());
+  }
+  if (*sections > max_sections) {
+    return fail(Cause::over_limit, fmt::format("has over {} sections", max_sections), file_.path());
+  }
+  const FileWait wait(file_.path());
   elf_version(EV_CURRENT);
   handle_.reset(elf_begin(file_.descriptor(), ELF_C_READ, nullptr));
   GElf_Ehdr header{};
@@ -86,12 +121,13 @@ Result<void> ElfFile::read_segments(std::size_t count)
 {
   // Without a PT_GNU_STACK header, ld.so on x86-64 assumes the worst.
   linking_.wants_executable_stack = true;
+  GElf_Phdr interpreter{};
+  GElf_Phdr dynamic{};
   for (std::size_t index = 0; index < count; ++index) {
     GElf_Phdr segment{};
     if (gelf_getphdr(handle_.get(), static_cast<int>(index), &segment) == nullptr) {
       return damaged("is cut short");
     }
-    Result<void> done;
     if (segment.p_type == PT_LOAD) {
       if (!lies_within(segment.p_offset, segment.p_filesz, file_.size())) {
         return damaged("is cut short");
@@ -99,18 +135,22 @@ Result<void> ElfFile::read_segments(std::size_t count)
       segments_.push_back({.offset = segment.p_offset, .size = segment.p_filesz, .address = segment.p_vaddr});
     } else if (segment.p_type == PT_GNU_STACK) {
       linking_.wants_executable_stack = (segment.p_flags & PF_X) != 0;
-    } else if (segment.p_type == PT_INTERP && segment.p_filesz != 0) {
-      done = read_text(segment.p_offset, segment.p_filesz).map([&](std::string path) {
-        linking_.interpreter = std::move(path);
-      });
+    } else if (segment.p_type == PT_INTERP && interpreter.p_filesz == 0) {
+      interpreter = segment;
     } else if (segment.p_type == PT_DYNAMIC && segment.p_filesz != 0) {
-      done = read_dynamic_entries(segment.p_offset, std::min(segment.p_filesz, max_dynamic_bytes));
-    }
-    if (!done) {
-      return done;
+      dynamic = segment;
     }
   }
-  return {};
+  if (interpreter.p_filesz != 0) {
+    Result<std::string> path = read_text(interpreter.p_offset, interpreter.p_filesz);
+    if (!path) {
+      return fail(path.error());
+    }
+    linking_.interpreter = std::move(*path);
+  }
+  return dynamic.p_filesz == 0
+             ? Result<void>()
+             : read_dynamic_entries(dynamic.p_offset, std::min(dynamic.p_filesz, max_dynamic_bytes));
 }
 
 Result<void> ElfFile::read_dynamic_entries(std::uint64_t offset, std::uint64_t size)
@@ -137,6 +177,7 @@ Result<void> ElfFile::read_dynamic_entries(std::uint64_t offset, std::uint64_t s
 
 Result<void> ElfFile::read_dynamic_names()
 {
+  std::uint64_t name_bytes = 0;
   for (const auto [tag, value] : dynamic_) {
     if (tag != DT_NEEDED && tag != DT_SONAME && tag != DT_RPATH && tag != DT_RUNPATH) {
       continue;
@@ -144,6 +185,12 @@ Result<void> ElfFile::read_dynamic_names()
     Result<std::string> text = read_dynamic_text(value);
     if (!text) {
       return fail(text.error());
+    }
+    name_bytes += text->size();
+    if (name_bytes > max_dynamic_text_bytes) {
+      return fail(Cause::over_limit,
+                  fmt::format("names over {} of libraries and paths", format_bytes(max_dynamic_text_bytes)),
+                  file_.path());
     }
     if (tag == DT_NEEDED) {
       linking_.needs.push_back(std::move(*text));
@@ -181,12 +228,16 @@ Result<std::string> ElfFile::read_text(std::uint64_t offset, std::uint64_t limit
 
 Result<ElfSection> ElfFile::section(std::string_view name) const
 {
+  const FileWait wait(file_.path());
   Elf* handle = handle_.get();
   std::size_t names = 0;
   // libelf shows a section table that lies past the file's end as an empty one.
   if (has_section_table_ &&
       (elf_nextscn(handle, nullptr) == nullptr || elf_getshdrstrndx(handle, &names) != 0)) {
     return damaged("is cut short");
+  }
+  if (!has_plain_names(handle, names)) {
+    return damaged("has a damaged section table");
   }
   for (Elf_Scn* each = elf_nextscn(handle, nullptr); each != nullptr; each = elf_nextscn(handle, each)) {
     GElf_Shdr header{};

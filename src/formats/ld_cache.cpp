@@ -2,12 +2,15 @@
 
 #include "formats/byte_reader.hpp"
 
+#include <algorithm>
+
 namespace rocm_doctor {
 namespace {
 
 constexpr std::string_view old_cache_magic = "ld.so-1.7.0";
 constexpr std::string_view new_cache_magic = "glibc-ld.so.cache1.1";
 constexpr std::uint32_t glibc_x86_64_kind = 0x0303;
+constexpr std::size_t max_cached_path_bytes = 4096; // PATH_MAX
 
 std::string_view without_old_cache(std::string_view bytes)
 {
@@ -41,6 +44,9 @@ Result<std::vector<LdCacheEntry>> parse_ld_cache(std::string_view bytes)
   for (std::uint32_t index = 0; index < count && reader.ok(); ++index) {
     const std::uint32_t kind = reader.u32();
     LdCacheEntry entry{.name = next_text(), .path = next_text()};
+    if (std::max(entry.name.size(), entry.path.size()) > max_cached_path_bytes) {
+      return fail(Cause::malformed, "has a path of over 4096 bytes");
+    }
     reader.skip(4);
     entry.needs_cpu_features = reader.u64() != 0;
     if (kind == glibc_x86_64_kind) {

@@ -59,16 +59,18 @@ std::optional<std::size_t> object_length(std::string_view text)
   return std::nullopt;
 }
 
-bool is_report(const Result<Document>& document)
+// It is the report, or so large that the search must end.
+bool settles_it(const Result<Document>& document)
 {
-  return document && document->is_map() && (*document)["format"] && (*document)["tool"];
+  return document ? document->is_map() && (*document)["format"] && (*document)["tool"]
+                  : document.error().cause == Cause::over_limit;
 }
 
 } // namespace
 
 Result<Document> find_pasted_report(std::string_view text)
 {
-  if (Result<Document> whole = parse_json(text); is_report(whole)) {
+  if (Result<Document> whole = parse_json(text); settles_it(whole)) {
     return whole;
   }
   // Its keys may have been sorted on the way.
@@ -85,7 +87,7 @@ Result<Document> find_pasted_report(std::string_view text)
     const std::string_view rest = std::string_view(plain).substr(start);
     const std::optional<std::size_t> length = object_length(rest);
     Result<Document> document = parse_json(rest.substr(0, length.value_or(0)));
-    if (is_report(document)) {
+    if (settles_it(document)) {
       return document;
     }
     if (!document && trouble.cause == Cause::absent) {

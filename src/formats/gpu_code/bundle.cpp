@@ -13,6 +13,7 @@ namespace {
 constexpr std::string_view bundle_magic = "__CLANG_OFFLOAD_BUNDLE__";
 constexpr std::string_view compressed_magic = "CCOB";
 constexpr std::size_t longest_bundle_header = 32;
+constexpr std::size_t max_code_objects = 1'000'000; // of all bundles together
 
 struct BundleEntry {
   ByteRange code;
@@ -204,6 +205,7 @@ Result<std::vector<Bundle>> read_bundles(const ByteSource& source, ByteRange sec
     return fail(Cause::malformed, "is cut short");
   }
   std::vector<Bundle> bundles;
+  std::size_t code_objects = 0;
   while (bundles.size() <= max_bundles) {
     const Result<ByteRange> rest = without_padding(source, section);
     if (!rest) {
@@ -218,6 +220,10 @@ Result<std::vector<Bundle>> read_bundles(const ByteSource& source, ByteRange sec
         });
     if (!found) {
       return fail(found.error());
+    }
+    code_objects += found->bundle.targets.size();
+    if (code_objects > max_code_objects) {
+      return fail(Cause::over_limit, fmt::format("has over {} code objects", max_code_objects));
     }
     bundles.push_back(std::move(found->bundle));
     section = {.offset = rest->offset + found->size, .size = rest->size - found->size};
