@@ -1,5 +1,5 @@
 #include "cli/guard.hpp"
-#include "diagnosis/watchdog.hpp"
+#include "host/watchdog.hpp"
 #include "host/streams.hpp"
 #include "host/worker_process.hpp"
 

@@ -3,10 +3,12 @@
 
 #include "checks/targets/layouts/layouts.hpp"
 #include "host/trust.hpp"
+#include "host/watchdog.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
 #include <algorithm>
+#include <memory>
 
 namespace rocm_doctor {
 namespace {
@@ -29,7 +31,7 @@ bool is_unsafe_for_root(const Host& host, const TargetPlan& plan)
 
 class Surroundings {
 public:
-  explicit Surroundings(const Context& context) : context_(context) {}
+  explicit Surroundings(Context context) : context_(std::move(context)) {}
 
   void add(TargetPlan plan, TargetRole role)
   {
@@ -67,7 +69,7 @@ public:
       return;
     }
     ++noticed_environments_;
-    if (std::ranges::none_of(plans_, [](const TargetPlan& plan) { return plan.target.uses_rocm; })) {
+    if (!has_rocm()) {
       add_python(*interpreter, TargetRole::noticed);
     } else {
       add({.target = {.kind = TargetKind::python,
@@ -76,6 +78,11 @@ public:
                       .python = interpreter}},
           TargetRole::noticed);
     }
+  }
+
+  bool has_rocm() const
+  {
+    return std::ranges::any_of(plans_, [](const TargetPlan& plan) { return plan.target.uses_rocm; });
   }
 
   bool is_known(const std::string& path) const
@@ -98,7 +105,7 @@ public:
   }
 
 private:
-  const Context& context_;
+  Context context_;
   std::vector<TargetPlan> plans_;
   int noticed_environments_ = 0;
 };
@@ -132,20 +139,21 @@ std::vector<std::string> environments_elsewhere(const Context& context)
   return folders;
 }
 
-} // namespace
+// An install that this user may not enter is not the same as none.
+void add_closed_install(const Context& context, Surroundings& surroundings)
+{
+  const std::string prefix = context.subject.environment.get("ROCM_PATH").value_or("/opt/rocm");
+  if (const auto entries = context.host.list(prefix + "/lib");
+      prefix.starts_with('/') && !entries && entries.error().cause == Cause::denied) {
+    surroundings.add({.target = {.kind = TargetKind::install, .path = prefix, .label = "ROCm"},
+                      .gaps = {entries.error().message()}},
+                     TargetRole::found);
+  }
+}
 
-std::vector<TargetPlan> plan_surroundings(const Context& context)
+void look_around(const Context& context, const std::optional<Install>& system, Surroundings& surroundings)
 {
   const Host& host = context.host;
-  Surroundings surroundings(context);
-  if (const std::optional<std::string> interpreter = active_interpreter(context)) {
-    surroundings.add_python(*interpreter, TargetRole::found);
-  }
-  const std::optional<Install> system = system_install(context);
-  if (system) {
-    surroundings.add(plan_install(host, *system), TargetRole::found);
-  }
-
   TargetRole role = TargetRole::nearby;
   for (const std::string& folder : environments_in(host, context.subject.working_folder)) {
     if (surroundings.is_known(folder) || surroundings.add_python(*interpreter_in(host, folder), role)) {
@@ -167,7 +175,31 @@ std::vector<TargetPlan> plan_surroundings(const Context& context)
   for (const std::string& folder : environments_elsewhere(context)) {
     surroundings.notice_python(folder);
   }
-  return surroundings.finish();
+}
+
+} // namespace
+
+std::vector<TargetPlan> plan_surroundings(const Context& context)
+{
+  const Host& host = context.host;
+  Surroundings surroundings(context);
+  if (const std::optional<std::string> interpreter = active_interpreter(context)) {
+    surroundings.add_python(*interpreter, TargetRole::found);
+  }
+  const std::optional<Install> system = system_install(context);
+  if (system) {
+    surroundings.add(plan_install(host, *system), TargetRole::found);
+  }
+  add_closed_install(context, surroundings);
+
+  if (!surroundings.has_rocm()) {
+    look_around(context, system, surroundings);
+    return surroundings.finish();
+  }
+  // There is something to judge, so a dead mount beside the current folder or in the home is passed over.
+  const auto wider = std::make_shared<Surroundings>(surroundings);
+  const auto look = [context, system, wider] { look_around(context, system, *wider); };
+  return finishes_if_files_answer(look) ? wider->finish() : surroundings.finish();
 }
 
 } // namespace rocm_doctor

@@ -2,7 +2,7 @@
 
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
-#include "diagnosis/watchdog.hpp"
+#include "host/watchdog.hpp"
 #include "host/streams.hpp"
 #include "host/trust.hpp"
 #include "rocm_doctor/path.hpp"
@@ -96,7 +96,7 @@ std::vector<std::string> usual_config_files()
 // A home folder on a dead file server must not keep the doctor from starting.
 bool answers_in_time(const std::string& folder)
 {
-  const Result<void> looked = finishes_by({}, [folder] { Host::live().exists(folder); });
+  const Result<void> looked = finishes_if_files_answer([folder] { Host::live().exists(folder); });
   if (!looked) {
     write_standard_error("rocm-doctor: " + printable(looked.error().message()) +
                          ", so its settings and rules are left out\n");

@@ -3,7 +3,7 @@
 #include "cli/config.hpp"
 #include "cli/settings.hpp"
 #include "cli/terminal.hpp"
-#include "diagnosis/watchdog.hpp"
+#include "host/watchdog.hpp"
 #include "host/streams.hpp"
 #include "host/worker_process.hpp"
 #include "rocm_doctor/text.hpp"

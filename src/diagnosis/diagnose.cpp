@@ -4,7 +4,7 @@
 #include "diagnosis/examination.hpp"
 #include "diagnosis/given_log.hpp"
 #include "diagnosis/plugins.hpp"
-#include "diagnosis/watchdog.hpp"
+#include "host/watchdog.hpp"
 #include "probe/supervisor.hpp"
 #include "rocm_doctor/facts/fix_trials.hpp"
 #include "rocm_doctor/text.hpp"

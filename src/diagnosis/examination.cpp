@@ -2,7 +2,7 @@
 
 #include "checks/checks.hpp"
 #include "diagnosis/catalog.hpp"
-#include "diagnosis/watchdog.hpp"
+#include "host/watchdog.hpp"
 #include "host/file_wait.hpp"
 #include "rocm_doctor/text.hpp"
 

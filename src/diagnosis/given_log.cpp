@@ -1,7 +1,7 @@
 #include "diagnosis/given_log.hpp"
 
 #include "checks/kernel_log/scanner.hpp"
-#include "diagnosis/watchdog.hpp"
+#include "host/watchdog.hpp"
 #include "logs/log_file.hpp"
 #include "rocm_doctor/facts/cards.hpp"
 #include "rocm_doctor/text.hpp"

@@ -1,6 +1,6 @@
 #include "diagnosis/request.hpp"
 
-#include "diagnosis/watchdog.hpp"
+#include "host/watchdog.hpp"
 #include "subjects/subjects.hpp"
 
 namespace rocm_doctor {

@@ -12,7 +12,8 @@ namespace {
 
 struct WaitingThread {
   std::string path;
-  std::optional<std::int64_t> since;
+  std::int64_t since = 0;
+  int waits = 0;
   bool written_off = false;
 };
 
@@ -41,19 +42,20 @@ FileWait::FileWait(std::string_view path)
   }
   this_waiting_thread->path = path;
   this_waiting_thread->since = now_milliseconds();
+  ++this_waiting_thread->waits;
 }
 
 FileWait::~FileWait()
 {
   const std::scoped_lock lock(waiting_threads().mutex);
-  this_waiting_thread->since.reset();
+  --this_waiting_thread->waits;
 }
 
 std::optional<std::string> file_awaited_for(std::int64_t milliseconds)
 {
   const std::scoped_lock lock(waiting_threads().mutex);
   for (const WaitingThread& thread : waiting_threads().all) {
-    if (thread.since && !thread.written_off && now_milliseconds() - *thread.since >= milliseconds) {
+    if (thread.waits > 0 && !thread.written_off && now_milliseconds() - thread.since >= milliseconds) {
       return thread.path;
     }
   }
@@ -64,7 +66,7 @@ void write_off_file_waits()
 {
   const std::scoped_lock lock(waiting_threads().mutex);
   for (WaitingThread& thread : waiting_threads().all) {
-    thread.written_off = thread.written_off || thread.since;
+    thread.written_off = thread.written_off || thread.waits > 0;
   }
 }
 

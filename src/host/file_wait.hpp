@@ -9,7 +9,7 @@
 
 namespace rocm_doctor {
 
-// Lives as long as this thread's system calls on one file. It does not nest.
+// Lives as long as this thread's system calls on one file.
 class FileWait {
 public:
   explicit FileWait(std::string_view path);

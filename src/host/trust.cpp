@@ -1,5 +1,6 @@
 #include "host/trust.hpp"
 
+#include "host/permission.hpp"
 #include "rocm_doctor/path.hpp"
 
 #include <cerrno>
@@ -13,13 +14,16 @@ constexpr int max_links_to_trust = 40;
 
 enum class Place { end_of_path, on_the_way };
 
-bool others_can_change(const FileStatus& status, Place place)
+bool others_can_change(const Host& host, const std::string& path, const FileStatus& status, Place place)
 {
   // In a sticky folder such as /tmp others can add names, but not replace ours.
   const bool guarded = status.type == FileType::link || status.type == FileType::character_device ||
                        (place == Place::on_the_way && (status.mode & S_ISVTX) != 0);
-  const std::uint32_t writers = status.gid == 0 ? S_IWOTH : S_IWOTH | S_IWGRP;
-  return status.uid != 0 || (!guarded && (status.mode & writers) != 0);
+  // With an ACL, the group's bits are the most that any user named in it may do.
+  const auto group_is_open = [&] {
+    return (status.mode & S_IWGRP) != 0 && (status.gid != 0 || !access_control_list(host, path).empty());
+  };
+  return status.uid != 0 || (!guarded && ((status.mode & S_IWOTH) != 0 || group_is_open()));
 }
 
 Result<void> check_way(const Host& host, std::string path, Place place, int& links)
@@ -29,7 +33,7 @@ Result<void> check_way(const Host& host, std::string path, Place place, int& lin
     if (!status) {
       return fail(status.error());
     }
-    if (others_can_change(*status, place)) {
+    if (others_can_change(host, path, *status, place)) {
       return fail(Cause::denied, "refused as root, since another user can change " + path);
     }
     if (status->type == FileType::link) {

@@ -1,4 +1,4 @@
-#include "diagnosis/watchdog.hpp"
+#include "host/watchdog.hpp"
 #include "host/subject.hpp"
 #include "support/catch.hpp"
 #include "support/machine.hpp"

@@ -1,4 +1,4 @@
-#include "diagnosis/watchdog.hpp"
+#include "host/watchdog.hpp"
 
 #include "host/file_wait.hpp"
 #include "host/streams.hpp"
@@ -27,7 +27,7 @@ Deadline run_deadline()
 // A second file that hangs is most likely on the same mount as the first.
 std::int64_t patience_for_a_file()
 {
-  return std::max(least_patience_milliseconds, abandoned_work ? 0 : run_timeout / 4);
+  return std::max(least_patience_milliseconds, run_timeout / (abandoned_work ? 16 : 4));
 }
 
 Result<void> watch(std::function<void()> work, const std::function<bool()>& is_late)
@@ -62,6 +62,11 @@ Result<void> watch(std::function<void()> work, const std::function<bool()>& is_l
 Result<void> finishes_by(Deadline deadline, std::function<void()> work)
 {
   return watch(std::move(work), [&] { return deadline.has_passed() || file_awaited_for(patience_for_a_file()); });
+}
+
+Result<void> finishes_if_files_answer(std::function<void()> work)
+{
+  return watch(std::move(work), [] { return file_awaited_for(patience_for_a_file() / 2).has_value(); });
 }
 
 Result<void> finishes_as_run(std::function<void()> work)

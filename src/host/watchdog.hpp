@@ -14,6 +14,9 @@ namespace rocm_doctor {
 // run's timeout. It then fails as `timed_out`, naming the file. The work's exceptions are thrown here.
 Result<void> finishes_by(Deadline deadline, std::function<void()> work);
 
+// For work that can be done without. It has half that patience, so the work around it goes on.
+Result<void> finishes_if_files_answer(std::function<void()> work);
+
 // The same for a whole run, whose clock starts here. Its checks keep the deadline themselves, so it is
 // given up only after that: soon if it waits for a file, else when it has had time to write its report.
 Result<void> finishes_as_run(std::function<void()> work);
