@@ -1,6 +1,6 @@
 #include "cli/guard.hpp"
-#include "host/watchdog.hpp"
 #include "host/streams.hpp"
+#include "host/watchdog.hpp"
 #include "host/worker_process.hpp"
 
 int main(int count, char** arguments)

@@ -2,9 +2,9 @@
 
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
-#include "host/watchdog.hpp"
 #include "host/streams.hpp"
 #include "host/trust.hpp"
+#include "host/watchdog.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 

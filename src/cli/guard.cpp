@@ -3,8 +3,8 @@
 #include "cli/config.hpp"
 #include "cli/settings.hpp"
 #include "cli/terminal.hpp"
-#include "host/watchdog.hpp"
 #include "host/streams.hpp"
+#include "host/watchdog.hpp"
 #include "host/worker_process.hpp"
 #include "rocm_doctor/text.hpp"
 

@@ -2,8 +2,8 @@
 
 #include "checks/checks.hpp"
 #include "diagnosis/catalog.hpp"
-#include "host/watchdog.hpp"
 #include "host/file_wait.hpp"
+#include "host/watchdog.hpp"
 #include "rocm_doctor/text.hpp"
 
 #include <algorithm>

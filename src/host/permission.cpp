@@ -103,8 +103,7 @@ std::optional<std::uint64_t> free_bytes(const Host& host, std::string_view path)
   const FileWait wait(path);
   struct statvfs raw{};
   // A file system that counts no blocks has no limit to report.
-  if (!host.is_live() || ::statvfs(outside.c_str(), &raw) != 0 ||
-      raw.f_blocks == 0) {
+  if (!host.is_live() || ::statvfs(outside.c_str(), &raw) != 0 || raw.f_blocks == 0) {
     return std::nullopt;
   }
   return static_cast<std::uint64_t>(raw.f_bavail) * raw.f_frsize;

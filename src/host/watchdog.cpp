@@ -61,7 +61,8 @@ Result<void> watch(std::function<void()> work, const std::function<bool()>& is_l
 
 Result<void> finishes_by(Deadline deadline, std::function<void()> work)
 {
-  return watch(std::move(work), [&] { return deadline.has_passed() || file_awaited_for(patience_for_a_file()); });
+  return watch(std::move(work),
+               [&] { return deadline.has_passed() || file_awaited_for(patience_for_a_file()); });
 }
 
 Result<void> finishes_if_files_answer(std::function<void()> work)

@@ -1,5 +1,5 @@
-#include "host/watchdog.hpp"
 #include "host/subject.hpp"
+#include "host/watchdog.hpp"
 #include "support/catch.hpp"
 #include "support/machine.hpp"
 

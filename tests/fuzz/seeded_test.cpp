@@ -63,8 +63,13 @@ TEST_CASE("every reader accepts its seeds, and survives them damaged")
 
 TEST_CASE("no truncation passes for a whole file")
 {
-  const auto [name, seed_count] = GENERATE(table<std::string_view, std::size_t>(
-      {{"elf", 1}, {"loader-cache", 2}, {"bundles", 4}, {"kpack", 2}, {"tensile", 3}, {"log", 2}, {"report", 1}}));
+  const auto [name, seed_count] = GENERATE(table<std::string_view, std::size_t>({{"elf", 1},
+                                                                                 {"loader-cache", 2},
+                                                                                 {"bundles", 4},
+                                                                                 {"kpack", 2},
+                                                                                 {"tensile", 3},
+                                                                                 {"log", 2},
+                                                                                 {"report", 1}}));
   const std::vector<std::string> seeds = seeds_for(name);
   for (std::size_t number = 0; number < seed_count; ++number) {
     for (std::size_t size = 1; size < seeds[number].size(); ++size) {

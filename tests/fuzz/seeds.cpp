@@ -130,12 +130,15 @@ source = 'https://example.org'
 
 std::vector<std::string> seeds_for(std::string_view reader)
 {
-  const std::map<std::string_view, Seeds (*)()> makers = {
-      {"elf", elf_seeds},         {"loader-cache", loader_cache_seeds},
-      {"bundles", bundle_seeds},  {"kpack", kpack_seeds},
-      {"tensile", tensile_seeds}, {"sysfs", sysfs_seeds},
-      {"log", log_seeds},         {"report", report_seeds},
-      {"rule-file", rule_file_seeds}};
+  const std::map<std::string_view, Seeds (*)()> makers = {{"elf", elf_seeds},
+                                                          {"loader-cache", loader_cache_seeds},
+                                                          {"bundles", bundle_seeds},
+                                                          {"kpack", kpack_seeds},
+                                                          {"tensile", tensile_seeds},
+                                                          {"sysfs", sysfs_seeds},
+                                                          {"log", log_seeds},
+                                                          {"report", report_seeds},
+                                                          {"rule-file", rule_file_seeds}};
   return makers.at(reader)();
 }
 

@@ -192,9 +192,15 @@ const Tree& fuzzed_machine()
 std::span<const FuzzedReader> fuzzed_readers()
 {
   static constexpr FuzzedReader readers[] = {
-      {"elf", fuzz_elf},       {"loader-cache", fuzz_loader_cache}, {"bundles", fuzz_bundles},
-      {"kpack", fuzz_kpack},   {"tensile", fuzz_tensile},           {"sysfs", fuzz_sysfs},
-      {"log", fuzz_log}, {"report", fuzz_report}, {"rule-file", fuzz_rule_file},
+      {"elf", fuzz_elf},
+      {"loader-cache", fuzz_loader_cache},
+      {"bundles", fuzz_bundles},
+      {"kpack", fuzz_kpack},
+      {"tensile", fuzz_tensile},
+      {"sysfs", fuzz_sysfs},
+      {"log", fuzz_log},
+      {"report", fuzz_report},
+      {"rule-file", fuzz_rule_file},
   };
   return readers;
 }
