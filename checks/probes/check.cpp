@@ -1,4 +1,5 @@
 #include "checks/checks.hpp"
+#include "checks/probes/identity.hpp"
 #include "checks/probes/ladder.hpp"
 #include "rocm_doctor/facts/device_opens.hpp"
 
@@ -7,27 +8,6 @@
 
 namespace rocm_doctor {
 namespace {
-
-// The ids that the child must take on, if any. It fails where the doctor cannot be that user.
-Result<std::optional<Identity>> identity_for_probes(const Context& context)
-{
-  const Subject& subject = context.subject;
-  if (subject.is_caller) {
-    return std::nullopt;
-  }
-  const std::optional<Identity> own = calling_subject(context.host).identity;
-  if (!subject.identity || !own) {
-    return fail(Cause::failed, "the user to probe as is not known");
-  }
-  const Identity& wanted = *subject.identity;
-  if (own->uid == wanted.uid && own->gid == wanted.gid && own->groups == wanted.groups) {
-    return std::nullopt;
-  }
-  if (own->uid != 0) {
-    return fail(Cause::denied, "only root can probe with another process's user and groups");
-  }
-  return subject.identity;
-}
 
 // Returns whether the ladder can go on. A node that does not open is no reason to stop, since the runtime
 // may do without it.
@@ -99,7 +79,7 @@ Outcome collect_probes(const Context& context, Facts& facts)
   if (a_probe_is_stuck()) {
     return Outcome::skipped("an earlier probe is stuck and cannot be killed");
   }
-  const Result<std::optional<Identity>> identity = identity_for_probes(context);
+  const Result<std::optional<Identity>> identity = identity_for_probes(context.host, context.subject);
   if (!identity) {
     return Outcome::not_applicable(identity.error().message());
   }

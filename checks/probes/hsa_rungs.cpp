@@ -1,4 +1,5 @@
 #include "checks/probes/ladder.hpp"
+#include "rocm_doctor/text.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -103,12 +104,17 @@ private:
     return computes;
   }
 
+  // Of one partition for each card.
   bool measure_speed(const Gpu& gpu)
   {
+    if (gpu.pci_address && contains(timed_cards_, *gpu.pci_address)) {
+      return true;
+    }
     const StepResult result = session_.climb(Step::speed, gpu.gpu);
     if (!result.went_well()) {
       return false;
     }
+    timed_cards_.push_back(gpu.pci_address.value_or(""));
     ProbedGpu& measured = ward_.journal.measurements_of(gpu.gpu);
     const std::optional<double> peak = peak_flops(gpu);
     for (const Document& item : result.items) {
@@ -184,6 +190,7 @@ private:
   bool is_full_;
   bool tests_hardware_;
   std::optional<Step> retried_;
+  std::vector<std::string> timed_cards_;
 };
 
 } // namespace

@@ -109,13 +109,19 @@ std::optional<std::size_t> agent_of(const Patient& patient, const std::vector<Pa
                                     const std::vector<RuntimeDevice>& agents)
 {
   const Gpu& gpu = patient.gpu;
-  const bool has_slot_alone =
-      std::ranges::count_if(patients, [&](const Patient& other) {
-        return other.view.rocr_index && is_in_slot(other.gpu, gpu.pci_address.value_or(""));
-      }) == 1;
-  const std::vector<std::size_t> places = places_in_slot(gpu, agents);
-  if (has_slot_alone && places.size() == 1) {
-    return places.front();
+  std::size_t siblings = 0;
+  std::size_t rank = 0;
+  for (const Patient& other : patients) {
+    if (other.view.rocr_index && is_in_slot(other.gpu, gpu.pci_address.value_or(""))) {
+      ++siblings;
+      rank += other.gpu.node < gpu.node ? 1 : 0;
+    }
+  }
+  // Where the card has all its agents, their nodes are in the driver's order, whatever their numbers.
+  std::vector<std::size_t> places = places_in_slot(gpu, agents);
+  if (places.size() == siblings && rank < siblings) {
+    std::ranges::sort(places, {}, [&](std::size_t place) { return agents[place].node; });
+    return places[rank];
   }
   // The runtime numbers only the nodes that it can open.
   const std::optional<int> node = patient.view.runtime_node ? patient.view.runtime_node : gpu.node;

@@ -44,7 +44,7 @@ StepTraits traits_of(Step step)
   case Step::barrier:
     return on_the_gpu("running an empty packet");
   case Step::copy:
-    return on_the_gpu("copying to and from the GPU");
+    return on_the_gpu("copying data");
   case Step::load_code:
     return on_the_gpu("loading GPU code");
   case Step::gemm_fp32:
@@ -62,7 +62,7 @@ StepTraits traits_of(Step step)
   case Step::hip_init:
     return on_the_cpu("starting HIP");
   case Step::hip_memory:
-    return on_the_cpu("copying through HIP"); // HIP compiles its own copy kernels first
+    return on_the_cpu("copying data through HIP"); // HIP compiles its own copy kernels first
   case Step::hip_kernel:
     return in_the_driver("running a kernel through HIP");
   case Step::hip_compile:

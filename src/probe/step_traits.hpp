@@ -6,8 +6,8 @@ namespace rocm_doctor {
 
 struct StepTraits {
   std::string_view activity; // "creating a queue"
-  // How long the step is given. Where the run's deadline leaves less, `least_seconds` without an answer
-  // still count as a hang; anything shorter is only a lack of time.
+  // How long the step is given: less as the run's deadline nears. Silence for under `least_seconds` is
+  // no hang, only a lack of time.
   int seconds = 0;
   int least_seconds = 0;
 };

@@ -128,7 +128,10 @@ Result<void> Supervisor::start_child()
 
 StepResult Supervisor::run(Step step, const std::vector<std::string>& arguments)
 {
-  const Deadline until = within(traits_of(step).seconds * 1000, kept_for_the_kill);
+  // One GPU's hang should leave time for the others.
+  const StepTraits traits = traits_of(step);
+  const std::int64_t share = std::clamp<std::int64_t>(deadline_.milliseconds_left() / 4, traits.least_seconds * 1000, traits.seconds * 1000);
+  const Deadline until = within(share, kept_for_the_kill);
   if (until.has_passed()) {
     return {.detail = "no time was left (see --timeout)"};
   }

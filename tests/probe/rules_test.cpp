@@ -148,7 +148,7 @@ TEST_CASE("a GPU is slow against its own peak, or against its twins")
   CHECK(fires(judge_speeds({200}), "gemm.slow"));
   const Report report = judge_speeds({6000, 2000, 5500});
   CHECK(finding_of(report, "gemm.slow").severity == Severity::warning);
-  CHECK(finding_of(report, "gemm.slow").title == "GPU 1 is far slower than an identical GPU beside it");
+  CHECK(finding_of(report, "gemm.slow").title == "Work is far slower on GPU 1 than on an identical GPU");
 }
 
 TEST_CASE("a simulated speed is never shown")

@@ -49,6 +49,7 @@ struct StackWalk {
   sigjmp_buf escape;
   const char* volatile culprit = "";
   int frames_left = 64;
+  bool stop_at_first = true;
 };
 
 thread_local StackWalk* walk_in_progress = nullptr;
@@ -60,15 +61,16 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context* frame, void* data)
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   if (::dladdr(reinterpret_cast<void*>(_Unwind_GetIP(frame)), &object) != 0 && !is_bystander(object)) {
     walk.culprit = object.dli_fname;
-    return _URC_END_OF_STACK;
+    walk.frames_left = walk.stop_at_first ? 0 : walk.frames_left;
   }
   return --walk.frames_left > 0 ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+// For a crash the innermost library; for a hang the outermost, which is the one that does not return.
 // Walking a smashed stack can fault again. That brings us back here, with no culprit.
-const char* library_at_fault()
+const char* library_at_fault(Ending ending)
 {
-  StackWalk walk;
+  StackWalk walk{.stop_at_first = ending != Ending::hung};
   walk_in_progress = &walk;
   if (sigsetjmp(walk.escape, 1) == 0) {
     _Unwind_Backtrace(visit_frame, &walk);
@@ -95,7 +97,7 @@ void on_fatal_signal(int number)
   for (const std::string_view part : {signal.words, std::string_view(" in "), std::string_view(place)}) {
     size += part.copy(detail + size, sizeof detail - size);
   }
-  give_up(is_own ? Ending::not_checked : signal.ending, {detail, size}, library_at_fault());
+  give_up(is_own ? Ending::not_checked : signal.ending, {detail, size}, library_at_fault(signal.ending));
 }
 
 } // namespace
