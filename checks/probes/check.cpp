@@ -2,6 +2,8 @@
 #include "checks/probes/identity.hpp"
 #include "checks/probes/ladder.hpp"
 #include "rocm_doctor/facts/device_opens.hpp"
+#include "rocm_doctor/facts/wsl.hpp"
+#include "rocm_doctor/text.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -54,6 +56,33 @@ void climb_ladder(Ward& ward, const std::vector<Stack>& stacks)
   }
 }
 
+// Linux cannot see whether a GPU is busy in Windows, so none gets work.
+void start_runtimes_only(Ward& ward, const std::vector<Stack>& stacks)
+{
+  for (const Stack& stack : stacks) {
+    if (Session session(ward, stack, Runtime::rocr, ward.launch); session.start() && session.devices().empty()) {
+      ward.journal.record(Step::agents, {stack.process},
+                          {.ending = Ending::failed, .detail = "it finds no GPU", .library = stack.rocr});
+    }
+  }
+}
+
+// There ROCr may need a variable to look for the GPU at all, so without the user's it would fail unfairly.
+bool can_start_under_wsl(const Context& context, const Facts& facts)
+{
+  const std::vector<WslDevice> devices = facts.rows<WslDevice>();
+  return !devices.empty() && devices.front().has_dxg == true && context.subject.environment_seen;
+}
+
+Launch launch_for(const Subject& subject, const std::optional<Identity>& identity)
+{
+  Launch launch{.environment = subject.environment, .working_folder = subject.working_folder, .identity = identity};
+  if (subject.under_sudo) {
+    launch.environment.unset("TMPDIR"); // root's may be closed to the user, and hipRTC needs one
+  }
+  return launch;
+}
+
 Outcome collect_probes(const Context& context, Facts& facts)
 {
   if (!context.host.is_live() || context.host.has_root()) {
@@ -61,10 +90,10 @@ Outcome collect_probes(const Context& context, Facts& facts)
         "the process has its own file system; run the doctor inside its container");
   }
   std::vector<Patient> patients = patients_of(context, facts);
-  if (patients.empty()) {
+  if (patients.empty() && !can_start_under_wsl(context, facts)) {
     return Outcome::not_applicable("the driver offers no GPU");
   }
-  const std::vector<Stack> stacks = stacks_to_probe(context.host, facts);
+  std::vector<Stack> stacks = stacks_to_probe(context.host, facts);
   if (stacks.empty()) {
     return Outcome::not_applicable("no target that may be run loads a ROCm runtime");
   }
@@ -84,15 +113,21 @@ Outcome collect_probes(const Context& context, Facts& facts)
     return Outcome::not_applicable(identity.error().message());
   }
 
-  Launch launch{.environment = context.subject.environment,
-                .working_folder = context.subject.working_folder,
-                .identity = *identity};
+  Launch launch = launch_for(context.subject, *identity);
+  std::vector<std::string> excuses = keep_root_safe(stacks, launch);
+  if (stacks.empty()) {
+    return Outcome::not_applicable(join(excuses, "; "));
+  }
+
   hide_unsafe_gpus(patients, launch.environment);
   Ward ward{context, patients, std::move(launch), Journal(patients)};
-  if (open_devices(ward, stacks.front(), facts)) {
+  if (patients.empty()) {
+    start_runtimes_only(ward, stacks);
+    excuses.emplace_back("under WSL the runtime is started, but no work is run");
+  } else if (open_devices(ward, stacks.front(), facts)) {
     climb_ladder(ward, stacks);
   }
-  return ward.journal.close(facts);
+  return ward.journal.close(facts, excuses);
 }
 
 } // namespace
@@ -104,7 +139,7 @@ Check probes_check()
           .scope = Scope::probe,
           .tables = {table_of<DeviceOpen>(), table_of<ProbeStep>(), table_of<ProbedGpu>(),
                      table_of<ProbeReach>()},
-          .reads = {"system", "gpus", "environment", "targets", "libraries"},
+          .reads = {"system", "gpus", "environment", "targets", "libraries", "wsl"},
           .collect = collect_probes};
 }
 

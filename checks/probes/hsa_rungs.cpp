@@ -25,7 +25,7 @@ public:
   HsaRungs(Ward& ward, const Stack& stack, HardwareTests hardware_tests)
       : ward_(ward), stack_(stack), session_(ward, stack, Runtime::rocr, ward.launch),
         is_full_(ward.context.options.level == Level::full),
-        tests_hardware_(is_full_ && hardware_tests == HardwareTests::wanted)
+        is_first_stack_(hardware_tests == HardwareTests::wanted), tests_hardware_(is_full_ && is_first_stack_)
   {
   }
 
@@ -37,7 +37,7 @@ public:
     }
     for (const Patient& patient : ward_.patients) {
       std::optional<SoundGpu> gpu = patient.is_visible() ? find_agent(patient) : std::nullopt;
-      if (gpu && patient.gets_work() && !ward_.journal.is_harmed(patient.gpu.gpu) && climb_on(*gpu)) {
+      if (gpu && patient.gets_work() && !ward_.journal.is_harmed(patient.gpu.gpu) && adds_to(sound, *gpu) && climb_on(*gpu)) {
         sound.push_back(*gpu);
       }
     }
@@ -81,6 +81,12 @@ private:
     return std::nullopt;
   }
 
+  // A second stack differs only in its software, which treats GPUs of one target alike.
+  bool adds_to(const std::vector<SoundGpu>& sound, const SoundGpu& gpu) const
+  {
+    return is_first_stack_ || std::ranges::find(sound, gpu.target, &SoundGpu::target) == sound.end();
+  }
+
   bool climb_on(SoundGpu& gpu)
   {
     const int index = gpu.patient->gpu.gpu;
@@ -104,10 +110,10 @@ private:
     return computes;
   }
 
-  // Of one partition for each card.
+  // Of one partition for each card. Under a mask, the compute units that count for the peak are not ours.
   bool measure_speed(const Gpu& gpu)
   {
-    if (gpu.pci_address && contains(timed_cards_, *gpu.pci_address)) {
+    if (ward_.launch.environment.get("HSA_CU_MASK") || (gpu.pci_address && contains(timed_cards_, *gpu.pci_address))) {
       return true;
     }
     const StepResult result = session_.climb(Step::speed, gpu.gpu);
@@ -188,6 +194,7 @@ private:
   const Stack& stack_;
   Session session_;
   bool is_full_;
+  bool is_first_stack_;
   bool tests_hardware_;
   std::optional<Step> retried_;
   std::vector<std::string> timed_cards_;

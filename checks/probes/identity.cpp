@@ -1,5 +1,8 @@
 #include "checks/probes/identity.hpp"
 
+#include "host/trust.hpp"
+#include "rocm_doctor/text.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <elf.h>
@@ -28,7 +31,58 @@ bool holds_all_of(const Identity& holder, const Identity& other)
          std::ranges::all_of(other.groups, [&](std::uint32_t group) { return holder.holds(group); });
 }
 
+void keep_safe_folders(std::vector<std::string>& folders)
+{
+  std::erase_if(folders, [](const std::string& folder) {
+    return !folder.starts_with('/') || !is_safe_for_root(folder);
+  });
+}
+
+// LD_PRELOAD is not among them: every program that root starts loads that already.
+Result<void> are_files_safe(const Stack& stack, const Environment& environment)
+{
+  std::vector<std::optional<std::string>> paths = {stack.interpreter, stack.hiprtc,
+                                                   environment.get("ROCBLAS_TENSILE_LIBPATH")};
+  for (const LoadPlan* plan : {&stack.rocr_alone, &stack.everything}) {
+    paths.insert(paths.end(), plan->preloaded.begin(), plan->preloaded.end());
+    paths.insert(paths.end(), plan->opened.begin(), plan->opened.end());
+  }
+  for (const std::optional<std::string>& path : paths) {
+    Result<void> safe = path && !path->empty() ? is_safe_for_root(*path) : Result<void>();
+    if (!safe && safe.error().cause != Cause::absent) {
+      return safe;
+    }
+  }
+  return {};
+}
+
 } // namespace
+
+std::vector<std::string> keep_root_safe(std::vector<Stack>& stacks, Launch& launch)
+{
+  const bool stays_root = is_root_of_the_machine() && (!launch.identity || launch.identity->uid == 0);
+  if (!stays_root || std::ranges::all_of(stacks, &Stack::is_named)) {
+    return {};
+  }
+  std::vector<std::string> refusals;
+  std::erase_if(stacks, [&](const Stack& stack) {
+    const Result<void> safe = stack.is_named ? Result<void>() : are_files_safe(stack, launch.environment);
+    if (!safe) {
+      add_once(refusals, safe.error().detail + " (name the target to probe it all the same)");
+    }
+    return !safe;
+  });
+  // The libraries of the plan come by their paths. What they open later is searched for.
+  for (Stack& stack : stacks) {
+    keep_safe_folders(stack.rocr_alone.folders);
+    keep_safe_folders(stack.everything.folders);
+  }
+  std::vector<std::string> folders = split(launch.environment.get("LD_LIBRARY_PATH").value_or(""), ':');
+  keep_safe_folders(folders);
+  launch.environment.set("LD_LIBRARY_PATH", join(folders, ":"));
+  launch.working_folder = "/";
+  return refusals;
+}
 
 Result<std::optional<Identity>> identity_for_probes(const Host& host, const Subject& subject)
 {

@@ -106,7 +106,7 @@ bool Journal::is_harmed(int gpu) const
   return std::ranges::count(harmed_, gpu) > 0;
 }
 
-Outcome Journal::close(Facts& facts) const
+Outcome Journal::close(Facts& facts, std::vector<std::string> excuses) const
 {
   std::vector<std::string> gaps;
   std::vector<std::string> causes;
@@ -131,11 +131,11 @@ Outcome Journal::close(Facts& facts) const
                        .hiprtc = times_tested(steps_, Step::hip_compile),
                        .rocblas = times_tested(steps_, Step::blas_init)});
 
-  const std::vector<std::string> left_alone = gpus_left_alone(gpus_);
+  std::ranges::move(gpus_left_alone(gpus_), std::back_inserter(excuses));
   if (gaps.empty()) {
-    return left_alone.empty() ? Outcome::done() : Outcome::partial_but_excused(join(left_alone, "; "));
+    return excuses.empty() ? Outcome::done() : Outcome::partial_but_excused(join(excuses, "; "));
   }
-  gaps.insert(gaps.end(), left_alone.begin(), left_alone.end());
+  gaps.insert(gaps.end(), excuses.begin(), excuses.end());
   return Outcome::partial(join(gaps, "; "));
 }
 

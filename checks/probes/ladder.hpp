@@ -14,7 +14,8 @@ struct SoundGpu {
   bool took_our_code = false;
 };
 
-// Speed and peer copies tell of the hardware, so they are tested through one stack only.
+// Speed and peer copies tell of the hardware, so they are tested through one stack only. Later stacks get
+// one GPU of each target.
 enum class HardwareTests { wanted, done_before };
 
 std::vector<SoundGpu> climb_hsa_rungs(Ward& ward, const Stack& stack, HardwareTests hardware_tests);

@@ -14,8 +14,17 @@ bool climb_hip(Ward& ward, const Stack& stack, Session& session, const SoundGpu&
         {.ending = Ending::failed, .detail = "HIP does not list this " + gpu.target, .library = *stack.hip});
     return false;
   }
-  return session.climb(Step::hip_memory, index, {std::to_string(*device)}).went_well() &&
-         (!gpu.took_our_code || session.climb(Step::hip_kernel, index, {gpu.target}).went_well());
+  const std::vector<std::string> choice = {std::to_string(*device)};
+  if (!session.climb(Step::hip_memory, index, choice).went_well()) {
+    return false;
+  }
+  if (!gpu.took_our_code) {
+    return true;
+  }
+  const StepResult launch = session.climb(Step::hip_kernel, index, {gpu.target});
+  // rocBLAS brings its own code, so a new child goes on where ours was refused.
+  return launch.went_well() || (launch.ending == Ending::not_checked && session.start() &&
+                                session.run(Step::hip_memory, index, choice).went_well());
 }
 
 void climb_rocblas(Session& session, const std::string& rocblas, int gpu)

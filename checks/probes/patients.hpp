@@ -25,7 +25,7 @@ struct Patient {
 // Every GPU, in the order of `gpus`.
 std::vector<Patient> patients_of(const Context& context, const Facts& facts);
 
-// Narrows the visibility variables, so that the runtime does not even set up a GPU that is unsafe to
+// Narrows the visibility variables, so that the runtime makes no agent for a GPU that is unsafe to
 // probe. The patients' views follow.
 void hide_unsafe_gpus(std::vector<Patient>& patients, Environment& environment);
 

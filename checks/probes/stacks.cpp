@@ -99,6 +99,7 @@ std::optional<Stack> stack_for(const Host& host, const Facts& facts, const Targe
     return std::nullopt;
   }
   Stack stack = stack_of(host, facts, *best);
+  stack.is_named = target.role == TargetRole::named;
   // An install is judged one library at a time, so its hipRTC is in a load set of its own.
   for (const Candidate& candidate : candidates) {
     if (target.kind == TargetKind::install && !stack.hiprtc) {

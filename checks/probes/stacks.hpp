@@ -8,6 +8,7 @@ namespace rocm_doctor {
 // The ROCm libraries through which one target is probed.
 struct Stack {
   int process = 0;
+  bool is_named = false; // by the user
   std::optional<std::string> interpreter;
   std::string rocr;
   std::string libdrm_amdgpu; // a path, or the name to search for

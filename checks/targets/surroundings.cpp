@@ -15,11 +15,9 @@ namespace {
 
 constexpr int max_noticed_environments = 5;
 
-// Root in a user namespace has no more rights than the user who made it, and sees foreign owners everywhere.
 bool is_unsafe_for_root(const Host& host, const TargetPlan& plan)
 {
-  const std::vector<std::string> map = split_words(host.read("/proc/self/uid_map").value_or(""));
-  if (!host.is_live() || (map.size() > 1 && map[1] != "0")) {
+  if (!host.is_live() || !is_root_of_the_machine()) {
     return false;
   }
   const auto is_safe = [](const ProcessPlan& process) {

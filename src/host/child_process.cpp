@@ -1,5 +1,7 @@
 #include "host/child_process.hpp"
 
+#include "rocm_doctor/text.hpp"
+
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
@@ -165,6 +167,18 @@ std::optional<ChildExit> ChildProcess::wait_for_exit(const Deadline& deadline)
 {
   wait_for_data(-1, deadline);
   return exit_;
+}
+
+std::uint64_t ChildProcess::reading_done() const
+{
+  constexpr std::size_t major_faults = 9; // its place in `stat`, behind the name
+  const Host host = Host::live();
+  const std::string folder = "/proc/" + std::to_string(pid_);
+  const std::string stat = host.read(folder + "/stat").value_or("");
+  const std::vector<std::string> fields = split_words(stat.substr(stat.rfind(')') + 1));
+  const std::string io = host.read(folder + "/io").value_or("");
+  return parse_unsigned(before(after(io, "rchar: "), "\n")).value_or(0) +
+         (fields.size() > major_faults ? parse_unsigned(fields[major_faults]).value_or(0) : 0);
 }
 
 void ChildProcess::ask_to_stop() const

@@ -41,6 +41,9 @@ public:
   std::optional<ChildExit> wait_for_exit(const Deadline& deadline);
   bool has_ended() const { return exit_.has_value(); }
 
+  // A number that grows while it reads files or faults their pages in.
+  std::uint64_t reading_done() const;
+
   void ask_to_stop() const;
   // With all that it has started.
   void kill() const;

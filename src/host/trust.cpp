@@ -2,6 +2,7 @@
 
 #include "host/permission.hpp"
 #include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
 
 #include <cerrno>
 #include <sys/stat.h>
@@ -51,6 +52,12 @@ Result<void> check_way(const Host& host, std::string path, Place place, int& lin
 }
 
 } // namespace
+
+bool is_root_of_the_machine()
+{
+  const std::vector<std::string> map = split_words(Host::live().read("/proc/self/uid_map").value_or(""));
+  return ::geteuid() == 0 && (map.size() < 2 || map[1] == "0");
+}
 
 Result<void> is_safe_for_root(const std::string& path)
 {

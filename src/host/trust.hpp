@@ -9,4 +9,7 @@ namespace rocm_doctor {
 // root, everything passes.
 Result<void> is_safe_for_root(const std::string& path);
 
+// Root in a user namespace has no more rights than the user who made it, and sees foreign owners everywhere.
+bool is_root_of_the_machine();
+
 } // namespace rocm_doctor

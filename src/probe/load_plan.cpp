@@ -17,9 +17,14 @@ constexpr std::string_view variables_that_write_files[] = {
     "AMD_LOG_LEVEL_FILE",
     "GPU_DUMP_BLIT_KERNELS",
     "GPU_DUMP_CODE_OBJECT",
+    "HIPBLASLT_LOG_FILE",
+    "HSA_SVM_PROFILE",
+    "HSA_TOOLS_LIB", // this and ROCP_* load a profiler
     "LD_DEBUG_OUTPUT",
     "LD_PROFILE",
     "ROCBLAS_LAYER",
+    "ROCP_TOOL_LIB",
+    "ROCP_TOOL_LIBRARIES",
 };
 
 class DependencyOrder {
@@ -122,6 +127,7 @@ Environment environment_for(const LoadPlan& plan, Environment environment)
     environment.unset(name);
   }
   environment.set("AMD_COMGR_CACHE", "0");
+  environment.unset("ROCBLAS_CHECK_NUMERICS"); // it may object to the NaNs that mark an unwritten result
   return environment;
 }
 

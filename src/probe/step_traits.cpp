@@ -17,7 +17,7 @@ StepTraits in_the_driver(std::string_view activity)
 // Hundreds of megabytes are read or a compiler runs, perhaps from a cold network file system.
 StepTraits on_the_cpu(std::string_view activity)
 {
-  return {activity, 40, 30};
+  return {activity, 40, 30, true};
 }
 
 } // namespace

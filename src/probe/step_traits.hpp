@@ -10,6 +10,7 @@ struct StepTraits {
   // no hang, only a lack of time.
   int seconds = 0;
   int least_seconds = 0;
+  bool reads_large_files = false;
 };
 
 StepTraits traits_of(Step step);

@@ -21,6 +21,7 @@ namespace {
 // kill early enough to leave time for the report.
 constexpr std::int64_t kept_for_the_kill = 1600;
 constexpr std::int64_t kept_for_the_report = 250;
+constexpr std::int64_t wait_for_reading = 2000;
 constexpr std::int64_t wait_for_last_words = 300;
 constexpr std::int64_t wait_after_kill = 3000;
 constexpr std::int64_t least_wait_after_kill = 900;
@@ -141,7 +142,10 @@ StepResult Supervisor::run(Step step, const std::vector<std::string>& arguments)
   StepResult result;
   const std::int64_t start = now_milliseconds();
   channel_->send(request_for(step, arguments));
-  const Heard heard = listen(until, result);
+  Heard heard = listen(until, result);
+  if (heard == Heard::begin && traits.reads_large_files && !child_->has_ended()) {
+    heard = listen_for_reading(result);
+  }
   result.milliseconds = now_milliseconds() - start;
 
   if (heard != Heard::end) {
@@ -186,6 +190,16 @@ Supervisor::Heard Supervisor::listen(const Deadline& until, StepResult& result)
   return heard;
 }
 
+// A cold network file system can outlast any limit, and is no fault of ROCm.
+Supervisor::Heard Supervisor::listen_for_reading(StepResult& result)
+{
+  const std::uint64_t before = child_->reading_done();
+  if (listen(within(wait_for_reading, kept_for_the_report + least_wait_after_kill), result) == Heard::end) {
+    return Heard::end;
+  }
+  return child_->reading_done() > before ? Heard::reading : Heard::begin;
+}
+
 void Supervisor::explain_silence(Step step, Heard heard, StepResult& result)
 {
   const bool died = child_->has_ended();
@@ -201,6 +215,8 @@ void Supervisor::explain_silence(Step step, Heard heard, StepResult& result)
     result.detail = "the probe did not start" + (result.output.empty() ? "" : ": " + result.output);
   } else if (died) {
     describe_exit(exit.value_or(ChildExit{}), result);
+  } else if (heard == Heard::reading) {
+    result.detail = fmt::format("it was still reading files after {} s; a second run finds them cached", seconds);
   } else if (result.outlived_kill ||
              (last_words.ending == Ending::hung && seconds >= traits_of(step).least_seconds)) {
     result.ending = Ending::hung;

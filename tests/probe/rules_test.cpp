@@ -125,6 +125,7 @@ TEST_CASE("a failed driver query matters only where the runtime fails too")
 {
   const ProbeStep query = ended(Step::driver_query, Ending::failed);
   CHECK(passes(judge_steps({query}), "probe.driver-query-failed"));
+  CHECK(passes(judge_steps({query, ended(Step::agents, Ending::failed, 1)}), "probe.driver-query-failed"));
   const Report report = judge_steps({query, ended(Step::hsa_init, Ending::failed, {})});
   CHECK(fires(report, "probe.driver-query-failed"));
   CHECK(finding_of(report, "hsa.init-failed").explained_by == "probe.driver-query-failed");

@@ -130,6 +130,16 @@ TEST_CASE("a step that the deadline cuts short is not called a hang")
   CHECK_THAT(result.detail, Catch::Contains("--timeout"));
 }
 
+TEST_CASE("a step that still reads files at its limit is not called a hang")
+{
+  const Tree tree;
+  const std::string library = library_that_runs(
+      tree, R"(for (FILE* file = fopen("/dev/zero", "r");; usleep(1000)) { char b[4096]; fread(b, 1, 4096, file); })");
+  const StepResult result = Supervisor({}, in_seconds(3)).run(Step::load, {library});
+  CHECK(result.ending == Ending::not_checked);
+  CHECK_THAT(result.detail, Catch::Contains("still reading files"));
+}
+
 TEST_CASE("a failure of the probe's own making is not checked")
 {
   const StepResult no_loader = Supervisor({.interpreter = "/no/ld.so"}, in_seconds(60)).run(Step::load);

@@ -17,12 +17,25 @@ void* rocblas_handle = nullptr;
 // No multiple of any tile.
 constexpr GemmShape library_shape{67, 45, 35};
 
+std::string hip_complaint(const char* name, int error)
+{
+  return formatted("%s returned %s (%d)", name, hip.call<const char*(int)>("hipGetErrorName", error), error);
+}
+
 template <class Signature, class... Arguments>
 void hip_must(const char* name, Arguments... arguments)
 {
   if (const int error = hip.call<Signature>(name, arguments...); error != 0) {
-    give_up(Ending::failed, formatted("%s returned %s (%d)", name,
-                                      hip.call<const char*(int)>("hipGetErrorName", error), error));
+    give_up(Ending::failed, hip_complaint(name, error));
+  }
+}
+
+// HIP has built and run its own copy kernels by now. That it refuses ours says nothing about the machine.
+template <class Signature, class... Arguments>
+void hip_may_refuse(const char* name, Arguments... arguments)
+{
+  if (const int error = hip.call<Signature>(name, arguments...); error != 0) {
+    give_up(Ending::not_checked, "this HIP does not take the doctor's code: " + hip_complaint(name, error));
   }
 }
 
@@ -119,8 +132,8 @@ Answer launch_hip_kernel(const std::string& target)
   }
   // From the heap: HIP opens the file that holds an image, and this program's file has no path.
   const std::string image(code.bytes);
-  hip_must<int(void**, const void*)>("hipModuleLoadData", &module, image.data());
-  hip_must<int(void**, void*, const char*)>("hipModuleGetFunction", &function, module, kernel.name);
+  hip_may_refuse<int(void**, const void*)>("hipModuleLoadData", &module, image.data());
+  hip_may_refuse<int(void**, void*, const char*)>("hipModuleGetFunction", &function, module, kernel.name);
 
   HipMemory memory;
   const DeviceProblem problem(GemmProblem(library_shape, Precision::fp32, Precision::fp32), memory);

@@ -20,7 +20,7 @@ bool can_reach(const HsaMemory& user, const HsaMemory& owner)
 
 HsaMemory::HsaMemory(hsa_agent_t gpu, std::size_t staging_bytes) : gpu_(gpu), staging_bytes_(staging_bytes)
 {
-  // A socket without memory has an agent without pools.
+  // Any socket will do: where its node has no memory, the kernel takes another's.
   for (const hsa_agent_t cpu : agents_of_kind(HSA_DEVICE_TYPE_CPU)) {
     if (const auto pool = pool_with(cpu, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT)) {
       cpu_ = cpu;

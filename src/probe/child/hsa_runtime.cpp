@@ -75,7 +75,8 @@ void start_hsa(const std::string& path)
 {
   rocr_library = VendorLibrary::open(path);
   HSA_MUST(hsa_init);
-  HSA_MUST(hsa_amd_register_system_event_handler, on_system_event, nullptr);
+  // A runtime that refuses has still started, and a fault is then seen as its abort.
+  CALL_DECLARED(rocr(), hsa_amd_register_system_event_handler, on_system_event, nullptr);
 }
 
 const VendorLibrary& rocr()

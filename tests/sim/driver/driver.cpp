@@ -205,6 +205,7 @@ int Driver::create_queue(kfd_ioctl_create_queue_args& arguments)
   if (gpu.has(FaultKind::unkillable)) {
     block_beyond_kill();
   }
+  trace("GPU " + std::to_string(gpu.index) + " gets a queue");
   const std::scoped_lock lock(queues_mutex_);
   for (arguments.queue_id = 0; queues_.contains(arguments.queue_id);) {
     ++arguments.queue_id;

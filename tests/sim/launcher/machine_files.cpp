@@ -32,6 +32,7 @@ void add_simulated_gpu(const Tree& tree, const Request& request, size_t index)
                                        .compute_units = compute_units,
                                        .clock_mhz = megahertz,
                                        .vram_bytes = vram_bytes,
+                                       .partitions = affects(request.faults, FaultKind::partitioned, index) ? 2 : 1,
                                        .small_bar = affects(request.faults, FaultKind::small_bar, index),
                                        .hive = is_in_hive ? 1U : 0U,
                                        .peer_links = true});
@@ -61,7 +62,7 @@ std::string write_machine(const Request& request, const std::string& folder)
   tree.write(marker_path, request.fault_list + "\n");
   tree.write(std::string(tool_folder) + "/lsmod", "#!/bin/sh\necho amdgpu\n", 0755);
   // The real kernel may be too old for the GPU, or have been booted with odd arguments.
-  tree.write("/proc/sys/kernel/osrelease", "6.14.0-simulated\n");
+  tree.write("/proc/sys/kernel/osrelease", "6.19.0-simulated\n");
   tree.write("/proc/cmdline", "ro quiet\n");
   return tree.top();
 }

@@ -34,6 +34,7 @@ enum class FaultKind : uint8_t {
   denied_node,
   busy,
   small_bar,
+  partitioned,
 };
 
 struct FaultName {
@@ -60,6 +61,7 @@ constexpr std::array fault_names = std::to_array<FaultName>({
     {FaultKind::denied_node, "denied-node", "/dev/kfd is closed to the user; with @N, a render node"},
     {FaultKind::busy, "busy", "another process has queues and most of the VRAM"},
     {FaultKind::small_bar, "small-bar", "the CPU cannot reach VRAM"},
+    {FaultKind::partitioned, "partitioned", "the card is split into two GPUs"},
 });
 
 struct Fault {
