@@ -22,10 +22,8 @@ bool open_devices(Ward& ward, const Stack& stack, Facts& facts)
       nodes.push_back({.path = *patient.render_node(), .gpu = patient.gpu.gpu});
     }
   }
-  Launch launch = ward.launch;
-  launch.interpreter = stack.interpreter;
-  launch.environment = environment_for({}, launch.environment);
-  Supervisor supervisor(std::move(launch), ward.context.deadline);
+  // With the plan, because the target's ld.so works only with its own libc.
+  Supervisor supervisor(launch_with(ward.launch, stack, stack.rocr_alone), ward.context.deadline);
   ward.context.show_progress("opening the devices");
   for (DeviceOpen& node : nodes) {
     const StepResult result = supervisor.run(Step::open_device, {node.path});

@@ -8,13 +8,6 @@
 namespace rocm_doctor {
 namespace {
 
-Launch launch_with(Launch launch, const Stack& stack, const LoadPlan& plan)
-{
-  launch.interpreter = stack.interpreter;
-  launch.environment = environment_for(plan, std::move(launch.environment));
-  return launch;
-}
-
 // Whose answer a step's failure is, where no crash has pointed at a library.
 std::optional<std::string> library_behind(Step step, const Stack& stack)
 {
@@ -31,6 +24,13 @@ std::optional<std::string> library_behind(Step step, const Stack& stack)
 }
 
 } // namespace
+
+Launch launch_with(Launch launch, const Stack& stack, const LoadPlan& plan)
+{
+  launch.interpreter = stack.interpreter;
+  launch.environment = environment_for(plan, std::move(launch.environment));
+  return launch;
+}
 
 Session::Session(Ward& ward, const Stack& stack, Runtime runtime, const Launch& launch)
     : ward_(ward), stack_(stack), runtime_(runtime),

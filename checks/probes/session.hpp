@@ -13,6 +13,9 @@ struct Ward {
   Journal journal;
 };
 
+// For a child on the stack's ld.so, with the plan's start-up libraries.
+Launch launch_with(Launch launch, const Stack& stack, const LoadPlan& plan);
+
 enum class Runtime { rocr, hip };
 
 // A child in which a stack's ROCr or HIP is running. After a step that killed it, the next `start`

@@ -1,9 +1,7 @@
-// The real doctor, with real ROCm libraries, on the simulator.
+// The real doctor, with real ROCm libraries, on simulated GPUs that are sound.
 
-#include "rocm_doctor/document.hpp"
+#include "probe/simulated_run.hpp"
 #include "rocm_doctor/text.hpp"
-#include "support/catch.hpp"
-#include "support/simulated.hpp"
 #include "support/system_libraries.hpp"
 
 #include <cstdlib>
@@ -11,74 +9,45 @@
 namespace rocm_doctor {
 namespace {
 
-struct SimulatedRun {
-  int status = 0;
-  Document report;
+// The child is the same in every build, so one pass over all targets is enough.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool is_first_pass = false;
+#else
+constexpr bool is_first_pass = true;
+#endif
 
-  const std::vector<Document>& rows(std::string_view table) const { return report["facts"][table].items(); }
+// An integrated GPU comes first on its machine: behind a discrete one, HIP would not be tried on it.
+constexpr std::string_view machines_of_rocr_5_2 =
+    "gfx801,gfx802,gfx805 gfx810,gfx900,gfx904 gfx902,gfx906,gfx908 gfx90c,gfx1013,gfx1010 "
+    "gfx1033,gfx1011,gfx1012 gfx1035,gfx1031,gfx1032 gfx1034 ";
 
-  // Null if there is no error or warning.
-  Document first_finding() const
-  {
-    const std::vector<Document>& findings = report["findings"].items();
-    return findings.empty() || findings.front()["severity"].text() == "note" ? Document() : findings.front();
-  }
-
-  std::string cause_of(std::string_view id) const
-  {
-    for (const Document& finding : report["findings"].items()) {
-      if (finding["id"].text() == id) {
-        return finding["explained_by"].text_or("nothing");
+void check_ladder(const std::string& machines, std::vector<std::string> arguments, const std::string& steps)
+{
+  arguments.insert(arguments.end(), {"--only", "probes"});
+  for (const std::string& machine : split_words(machines)) {
+    const auto run = examine({.gpus = machine}, arguments);
+    if (!run) {
+      return;
+    }
+    INFO(machine << run->account());
+    CHECK(run->status == 0);
+    std::vector<std::string> all;
+    std::vector<std::string> with_matrix_units;
+    for (const std::string& target : split(machine, ',')) {
+      all.push_back(std::to_string(all.size()));
+      if (contains(split_words("gfx908 gfx90a gfx942"), target) || target.starts_with("gfx11") || target.starts_with("gfx12")) {
+        with_matrix_units.push_back(all.back());
       }
     }
-    return "not found";
-  }
-
-  std::string gpus_where(std::string_view step, std::string_view ending = "passed") const
-  {
-    for (const Document& row : rows("probe_steps")) {
-      if (row["step"].text() == step && row["ending"].text() == ending) {
-        return row["gpus"].text_or("all");
-      }
+    for (const std::string& step : split_words("driver_query barrier gemm_fp32 gemm_fp64 release " + steps)) {
+      CHECK(run->gpus_where(step) == join(all, ", "));
     }
-    return "none";
-  }
-
-  std::string account() const
-  {
-    return to_json(report["findings"], 1) + to_json(report["facts"]["probe_steps"], 1);
-  }
-};
-
-std::optional<SimulatedRun> examine(const Simulation& simulation, std::vector<std::string> arguments = {})
-{
-  arguments.emplace_back("--json");
-  const std::optional<CommandResult> result = run_doctor_simulated(simulation, arguments);
-  if (!result) {
-    return std::nullopt;
-  }
-  INFO(result->err);
-  return SimulatedRun{result->status, required(parse_json(result->out))};
-}
-
-// Machines with these targets: all under CI, where they are put three to a machine, and else a few.
-std::vector<std::string> machines_for(const std::string& a_few, const std::string& others)
-{
-  std::vector<std::string> machines;
-  int count = 0;
-  for (const std::string& target : split_words(a_few + (std::getenv("CI") != nullptr ? " " + others : ""))) {
-    if (count++ % 3 == 0) {
-      machines.push_back("gfx" + target);
-    } else {
-      machines.back() += ",gfx" + target;
+    CHECK(run->gpus_where("gemm_fp16") == (with_matrix_units.empty() ? "none" : join(with_matrix_units, ", ")));
+    for (const Document& gpu : run->rows("probed_gpus")) {
+      CHECK(gpu["percent_of_peak"].real() > 25);
+      CHECK(gpu["percent_of_peak"].real() < 100);
     }
   }
-  return machines;
-}
-
-std::string all_gpus_of(const std::string& machine)
-{
-  return std::string("0, 1, 2").substr(0, 3 * split(machine, ',').size() - 2);
 }
 
 // A program that links these libraries, and runs on the first stack's ld.so.
@@ -91,203 +60,80 @@ std::string program_on(const Tree& tree, const std::vector<RealStack>& stacks, c
   for (const std::string& name : names) {
     program.needs.push_back({name});
   }
+  // LLVM needs it, and its RUNPATH shuts out the program's RPATH.
+  program.needs.push_back({"libxml2.so.16"});
   return tree.write("/program", elf_bytes(program), 0755);
 }
 
 } // namespace
 
-TEST_CASE("the ladder passes on the system's ROCr")
+TEST_CASE("the ladder passes on every target of the system's ROCr")
 {
-  for (const std::string& machine :
-       machines_for("803 90a 1030", "701 702 801 802 805 810 900 902 904 906 908 909 90c 1010 1011 1012 1013 "
-                                    "1031 1032 1033 1034 1035")) {
-    const auto run = examine({.gpus = machine}, {"--only", "probes"});
-    if (!run) {
-      return;
-    }
-    INFO(machine << run->account());
-    CHECK(run->status == 0);
-    for (const char* step : {"driver_query", "barrier", "gemm_fp32", "gemm_fp64", "speed", "release"}) {
-      CHECK(run->gpus_where(step) == all_gpus_of(machine));
-    }
-    for (const Document& gpu : run->rows("probed_gpus")) {
-      CHECK(gpu["percent_of_peak"].real() > 25);
-      CHECK(gpu["percent_of_peak"].real() < 100);
-    }
+  check_ladder("gfx803,gfx90a,gfx1030", {}, "");
+  if (is_first_pass) {
+    check_ladder(std::string(machines_of_rocr_5_2) + "gfx909,gfx701,gfx702", {}, "");
   }
 }
 
-TEST_CASE("the ladder passes on ROCr and HIP 6.3.3")
+TEST_CASE("the ladder passes on every target of ROCr and HIP 6.3.3")
 {
   const auto conda = conda_hip_stack();
   if (!conda) {
     return;
   }
-  for (const std::string& machine :
-       machines_for("942 1100 1201", "701 702 801 802 803 805 810 900 902 904 906 908 909 90a 90c 1010 1011 1012 1013 "
-                                     "1030 1031 1032 1033 1034 1035 1036 1101 1102 1103 1150 1151 1152 1200")) {
-    const auto run = examine({.gpus = machine}, {conda->root, "--only", "probes"});
-    if (!run) {
-      return;
-    }
-    INFO(machine << run->account());
-    CHECK(run->status == 0);
-    for (const char* step : {"gemm_fp64", "speed", "hip_kernel", "hip_compile"}) {
-      CHECK(run->gpus_where(step) == all_gpus_of(machine));
-    }
-  }
-}
-
-TEST_CASE("a fault on one GPU is named, and does not hide the other GPU")
-{
-  struct Fault {
-    const char* name;
-    const char* id;
-    const char* step;
-    const char* words;
-  };
-  const Fault fault = GENERATE(Fault{"queue-crash", "probe.crashed", "queue", "libhsa-runtime64"},
-                               Fault{"queue-refused", "hsa.queue-failed", "queue", "OUT_OF_RESOURCES"},
-                               Fault{"no-memory", "hsa.memory-failed", "memory", "OUT_OF_RESOURCES"},
-                               Fault{"hang", "probe.hung", "gemm_fp32", "libhsa-runtime64"},
-                               Fault{"vm-fault", "gemm.memory-fault", "gemm_fp32", "page not present"},
-                               Fault{"illegal-instruction", "gemm.memory-fault", "gemm_fp32", "ILLEGAL_INSTRUCTION"},
-                               Fault{"skipped-kernel", "gemm.wrong-result", "gemm_fp32", "never written"},
-                               Fault{"flipped-bit", "gemm.wrong-result", "gemm_fp32", "1 of 70 elements"});
-  const auto run = examine({.gpus = "gfx1030x2", .faults = fault.name + std::string("@0")},
-                           {"--level", "quick", "--timeout", "16"});
-  if (!run) {
+  const std::string steps = "hip_kernel hip_compile";
+  check_ladder("gfx942,gfx1201", {conda->root}, steps);
+  if (!is_first_pass || std::getenv("CI") == nullptr) {
     return;
   }
-  INFO(fault.name << run->account());
-  const Document finding = run->first_finding();
-  CHECK(run->status == 1);
-  CHECK(finding["id"].text_or("") == fault.id);
-  CHECK(finding["evidence"]["step"].text_or("") == fault.step);
-  CHECK(finding["evidence"]["gpu"].value().to_string() == "0");
-  CHECK_THAT(to_json(finding["evidence"]), Catch::Contains(fault.words));
-  CHECK(run->gpus_where("gemm_fp32") == "1");
-}
-
-TEST_CASE("a child that outlives its kill ends all probes, and holds nothing of the doctor's")
-{
-  // Through a pipe, which would stay open for two minutes if the child had it.
-  const auto result = run_simulated(
-      {.gpus = "gfx1030x2", .faults = "unkillable@0"},
-      {"timeout", "60", "sh", "-c", R"("$0" --json --timeout 16 | cat)", built_file("rocm-doctor")});
-  if (!result) {
-    return;
-  }
-  REQUIRE(result->status == 0);
-  const SimulatedRun run{.report = required(parse_json(result->out))};
-  INFO(run.account());
-  CHECK(run.first_finding()["id"].text_or("") == "probe.hung");
-  CHECK(run.first_finding()["evidence"]["outlived_kill"].value().integer() == 1);
-  CHECK(run.gpus_where("memory") == "0");
-  CHECK_THAT(to_json(run.report["checks"]), Catch::Contains("cannot be killed"));
-}
-
-TEST_CASE("Ctrl-C leaves no child behind")
-{
-  const char* script = R"sh(
-    env --default-signal=INT "$0" >/dev/null & doctor=$!
-    until grep -qs gemm_fp32 "$ROCM_SIM_TRACE"; do sleep 0.05; done
-    child=$(grep -ls "^PPid:.$doctor$" /proc/[0-9]*/status) || exit 1
-    kill -INT $doctor
-    while grep -qs '^State:.[^Z]' $child; do sleep 0.05; done)sh";
-  const Tree tree;
-  const auto result = run_simulated({.faults = "hang", .environment = {"ROCM_SIM_TRACE=" + tree.write("/trace")}},
-                                    {"timeout", "30", "sh", "-c", script, built_file("rocm-doctor")});
-  CHECK(result.value_or(CommandResult{}).status == 0);
-}
-
-TEST_CASE("a GPU reset is reported as one")
-{
-  const auto conda = conda_hip_stack();
-  if (const auto run = conda ? examine({.faults = "reset"}, {conda->root}) : std::nullopt) {
-    CHECK(run->first_finding()["evidence"]["detail"].text_or("") == "the driver reset the GPU");
-  }
-}
-
-TEST_CASE("a corrupt peer copy names its pairs")
-{
-  if (const auto run = examine({.gpus = "gfx90ax3", .faults = "corrupt-peer-copy@2"})) {
+  check_ladder(std::string(machines_of_rocr_5_2) + "gfx1036,gfx803,gfx90a gfx1103,gfx1030,gfx1100 "
+               "gfx1150,gfx1101,gfx1102 gfx1151,gfx1200", {conda->root}, steps);
+  // This ROCr knows four targets that its HIP does not. With a fifth, HIP starts.
+  if (const auto run = examine({.gpus = "gfx909,gfx1152,gfx701,gfx702,gfx900"}, {conda->root, "--only", "probes"})) {
     INFO(run->account());
-    CHECK(run->first_finding()["id"].text_or("") == "multi.peer-copy-failed");
-    CHECK(run->first_finding()["evidence"]["pairs"].text_or("") == "0 to 2, 1 to 2, 2 to 0, 2 to 1");
-    CHECK(run->gpus_where("peer_copy") == "0 to 1, 1 to 0");
+    CHECK(run->gpus_where("release") == "0, 1, 2, 3, 4");
+    CHECK(run->gpus_where("hip_init", "failed") == "0, 1, 2, 3");
+    CHECK(run->gpus_where("hip_kernel") == "4");
   }
 }
 
-TEST_CASE("a failed copy is tried again without SDMA, and that fix is verified")
+TEST_CASE("each partition computes, and one of each card is timed and copies to its peers")
 {
-  if (const auto run = examine({.faults = "broken-sdma"}, {"--level", "quick"})) {
-    const Document finding = run->first_finding();
-    INFO(run->account());
-    REQUIRE(finding["id"].text_or("") == "hsa.memory-failed");
-    CHECK_THAT(to_json(finding["fixes"].items().at(0)), Catch::Contains("HSA_ENABLE_SDMA=0"));
-    CHECK(finding["fixes"].items().at(0)["verified"].flag());
-  }
-}
-
-TEST_CASE("one slow GPU of eight is a warning")
-{
-  if (const auto run = examine({.gpus = "gfx90ax8", .faults = "slow@5"})) {
+  if (const auto run = examine({.gpus = "gfx90ax2", .faults = "partitioned"})) {
     INFO(run->account());
     CHECK(run->status == 0);
-    CHECK(run->first_finding()["id"].text_or("") == "gemm.slow");
-    CHECK(run->first_finding()["evidence"]["gpu"].value().integer() == 5);
-    CHECK(run->rows("probe_reach").at(0)["peer_copy"].integer() == 56);
+    CHECK(run->gpus_where("gemm_fp64") == "0, 1, 2, 3");
+    CHECK(run->gpus_where("speed") == "0, 2");
+    CHECK(run->gpus_where("peer_copy") == "0 to 2, 2 to 0");
   }
 }
 
-TEST_CASE("where ROCr cannot start, the static cause comes first")
+TEST_CASE("a small BAR and a mask of compute units are no faults")
 {
-  if (const auto run = examine({.faults = "denied-node"})) {
-    CHECK_THAT(run->first_finding()["id"].text_or(""), Catch::StartsWith("access."));
-    CHECK_THAT(run->cause_of("hsa.init-failed"), Catch::StartsWith("access."));
-    CHECK(run->rows("device_opens").at(0)["errno"].integer() == 13);
-  }
-  if (const auto run = examine({.environment = {"HSA_OVERRIDE_GFX_VERSION=gfx1030"}}, {"--level", "quick"})) {
-    CHECK(run->first_finding()["id"].text_or("") == "override.malformed");
-    CHECK(run->cause_of("hsa.init-failed") == "override.malformed");
-  }
-}
-
-TEST_CASE("a GPU that this ROCr does not know is missing, and its neighbour is still found")
-{
-  if (const auto run = examine({.gpus = "gfx1201,gfx1030"}, {"--level", "quick"})) {
+  if (const auto run = examine({.gpus = "gfx1030x2", .faults = "small-bar", .environment = {"HSA_CU_MASK=0:0-1"}})) {
     INFO(run->account());
-    CHECK(run->gpus_where("agents", "failed") == "0");
-    CHECK(run->gpus_where("gemm_fp32") == "1");
-  }
-}
-
-TEST_CASE("busy, hidden and unsafe GPUs get no work")
-{
-  if (const auto run = examine({.faults = "busy"})) {
-    CHECK(run->status == 0);
     CHECK_FALSE(run->first_finding());
-    CHECK(run->gpus_where("memory") == "none");
-    CHECK(run->rows("probed_gpus").at(0)["left_alone"].text() == "in_use");
-  }
-  if (const auto run = examine({.faults = "busy"}, {"--force-probe", "--level", "quick"})) {
-    CHECK(run->gpus_where("gemm_fp32") == "0");
-  }
-  for (const char* variable : {"HIP_VISIBLE_DEVICES=1", "ROCR_VISIBLE_DEVICES=1", "HSA_OVERRIDE_GFX_VERSION=10.3.0"}) {
-    if (const auto run = examine({.gpus = "gfx906,gfx1031", .environment = {variable}}, {"--level", "quick"})) {
-      INFO(variable << run->account());
-      CHECK(run->gpus_where("memory") == "1");
-      CHECK(run->gpus_where("gemm_fp32") == "1");
-    }
+    CHECK(run->gpus_where("release") == "0, 1");
+    CHECK(run->gpus_where("speed") == "none");
   }
 }
 
-TEST_CASE("real rocBLAS multiplies where it has data, and its abort elsewhere is explained")
+TEST_CASE("neither ROCr nor HIP makes a queue on a busy GPU while its neighbour is probed")
+{
+  const Tree tree;
+  const Simulation simulation{.gpus = "gfx1030x2", .faults = "busy@0", .environment = {"ROCM_SIM_TRACE=" + tree.write("/trace")}};
+  const auto conda = conda_hip_stack();
+  if (const auto run = conda ? examine(simulation, {conda->root}) : std::nullopt) {
+    CHECK(run->gpus_where("hip_kernel") == "1");
+    CHECK_THAT(tree.read("/trace"), Catch::Contains("GPU 1 gets a queue") && !Catch::Contains("GPU 0 gets a queue"));
+  }
+}
+
+TEST_CASE("real rocBLAS aborts without data for a GPU, and multiplies on its neighbour")
 {
   const Tree tree;
   const auto stack = new_rocblas_stack();
-  const auto run = stack ? examine({.gpus = "gfx1151,gfx1030"}, {program_on(tree, {*stack}, {"librocblas.so.4"})})
+  const auto run = stack ? examine({.gpus = "gfx1201,gfx1030"}, {program_on(tree, {*stack}, {"librocblas.so.4"})})
                          : std::nullopt;
   if (!run) {
     return;
@@ -299,7 +145,7 @@ TEST_CASE("real rocBLAS multiplies where it has data, and its abort elsewhere is
   CHECK(run->gpus_where("blas_fp16") == "1");
 }
 
-TEST_CASE("two real rocBLAS in one process: the static cause comes first, with the abort under it")
+TEST_CASE("two real rocBLAS in one process: the static cause comes first, with the failure under it")
 {
   const Tree tree;
   const auto newer = new_rocblas_stack();
@@ -312,8 +158,8 @@ TEST_CASE("two real rocBLAS in one process: the static cause comes first, with t
   }
   INFO(run->account());
   CHECK(run->gpus_where("gemm_fp32") == "0");
-  CHECK_THAT(run->first_finding()["id"].text_or(""), Catch::StartsWith("lib.") || Catch::StartsWith("tensile."));
-  CHECK(run->cause_of("blas.init-failed") == run->first_finding()["id"].text_or(""));
+  CHECK(run->first_finding()["id"].text_or("") == "lib.duplicate-runtime");
+  CHECK(run->cause_of("hip.init-failed") == "lib.duplicate-runtime");
 }
 
 } // namespace rocm_doctor

@@ -116,6 +116,7 @@ TEST_CASE("a layer that was not tested does not pass")
 {
   const Report report = judge_steps({}, {.hsa = 1, .queue = 1, .gemm = 1});
   CHECK(passes(report, "gemm.wrong-result"));
+  CHECK(compute_line(judge_steps({}, {})).empty());
   for (const char* id : {"gemm.slow", "multi.peer-copy-failed", "hip.init-failed", "blas.wrong-result"}) {
     CHECK(contains(report.not_checked, id));
   }

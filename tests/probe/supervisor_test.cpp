@@ -1,4 +1,5 @@
 #include "probe/accounts.hpp"
+#include "probe/made_up_library.hpp"
 #include "probe/supervisor.hpp"
 #include "rocm_doctor/text.hpp"
 #include "support/catch.hpp"
@@ -30,14 +31,9 @@ std::string printed_by(const std::string& script, ChildCommand command = {})
 // A library that runs this code as it is loaded.
 std::string library_that_runs(const Tree& tree, const std::string& code)
 {
-  const std::string path = tree.outside("/libvendor.so");
-  output_of(
-      {"cc", "-shared", "-fPIC", "-x", "c", "-", "-o", path},
-      "#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+  return made_up_library(tree, "/libvendor.so",
       "static int deep(int n) { volatile char room[4096]; room[0] = n; return deep(n + 1) + room[0]; }\n"
-      "__attribute__((constructor)) static void start(void) {" +
-          code + "}");
-  return path;
+      "__attribute__((constructor)) static void start(void) {" + code + "}");
 }
 
 bool is_running(const std::string& pid)
@@ -149,6 +145,21 @@ TEST_CASE("a failure of the probe's own making is not checked")
   Supervisor supervisor({}, in_seconds(60));
   CHECK(supervisor.run(Step::load, {"/no/library.so"}).ending == Ending::not_checked);
   CHECK(supervisor.run(Step::hsa_init, {"libc.so.6"}).detail == "the library has no hsa_init");
+}
+
+TEST_CASE("a HIP that refuses the doctor's code is not accused")
+{
+  const Tree tree;
+  const std::string hip = made_up_library(tree, "/libamdhip64.so", R"(
+    int hipInit(void) { return 0; }
+    int hipGetDeviceCount(void) { return 0; }
+    int hipModuleLoadData(void) { return 200; }
+    const char* hipGetErrorName(void) { return "hipErrorInvalidImage"; })");
+  Supervisor supervisor({}, in_seconds(60));
+  REQUIRE(supervisor.run(Step::hip_init, {hip}).went_well());
+  const StepResult result = supervisor.run(Step::hip_kernel, {"gfx1030"});
+  CHECK(result.ending == Ending::not_checked);
+  CHECK_THAT(result.detail, Catch::Contains("hipErrorInvalidImage"));
 }
 
 TEST_CASE("any bytes of a path come back from the child")

@@ -6,13 +6,6 @@
 namespace rocm_doctor {
 namespace {
 
-constexpr std::string_view targets_of_rocr_5_2 =
-    "gfx701 gfx702 gfx801 gfx802 gfx803 gfx805 gfx810 gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a "
-    "gfx90c "
-    "gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 ";
-constexpr std::string_view targets_added_by_6_3 =
-    "gfx942 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1200 gfx1201";
-
 void check_every_kernel(std::string_view targets, const std::vector<std::string>& environment)
 {
   for (const std::string& target : split_words(targets)) {
@@ -45,15 +38,12 @@ void check_rocblas(const RealStack& stack, const std::string& library, const std
 
 } // namespace
 
-TEST_CASE("the doctor's kernels are exact on every target of the system's ROCr")
+// The doctor itself runs them on every target (tests/probe/ladder_test.cpp).
+TEST_CASE("the doctor's kernels are exact for a second client, on a target of each family")
 {
-  check_every_kernel(targets_of_rocr_5_2, {});
-}
-
-TEST_CASE("the doctor's kernels are exact on every target of ROCr 6.3.3")
-{
+  check_every_kernel("gfx701 gfx803 gfx908 gfx90a gfx1030", {});
   if (const auto runtime = newer_runtime()) {
-    check_every_kernel(std::string(targets_of_rocr_5_2).append(targets_added_by_6_3), {*runtime});
+    check_every_kernel("gfx942 gfx1100 gfx1201", {*runtime});
   }
 }
 

@@ -62,7 +62,7 @@ std::string write_machine(const Request& request, const std::string& folder)
   tree.write(marker_path, request.fault_list + "\n");
   tree.write(std::string(tool_folder) + "/lsmod", "#!/bin/sh\necho amdgpu\n", 0755);
   // The real kernel may be too old for the GPU, or have been booted with odd arguments.
-  tree.write("/proc/sys/kernel/osrelease", "6.19.0-simulated\n");
+  tree.write("/proc/sys/kernel/osrelease", "6.14.0-simulated\n");
   tree.write("/proc/cmdline", "ro quiet\n");
   return tree.top();
 }
