@@ -58,7 +58,8 @@ void climb_ladder(Ward& ward, const std::vector<Stack>& stacks)
 void start_runtimes_only(Ward& ward, const std::vector<Stack>& stacks)
 {
   for (const Stack& stack : stacks) {
-    if (Session session(ward, stack, Runtime::rocr, ward.launch); session.start() && session.devices().empty()) {
+    if (Session session(ward, stack, Runtime::rocr, ward.launch);
+        session.start() && session.devices().empty()) {
       ward.journal.record(Step::agents, {stack.process},
                           {.ending = Ending::failed, .detail = "it finds no GPU", .library = stack.rocr});
     }
@@ -74,7 +75,8 @@ bool can_start_under_wsl(const Context& context, const Facts& facts)
 
 Launch launch_for(const Subject& subject, const std::optional<Identity>& identity)
 {
-  Launch launch{.environment = subject.environment, .working_folder = subject.working_folder, .identity = identity};
+  Launch launch{
+      .environment = subject.environment, .working_folder = subject.working_folder, .identity = identity};
   if (subject.under_sudo) {
     launch.environment.unset("TMPDIR"); // root's may be closed to the user, and hipRTC needs one
   }

@@ -37,7 +37,8 @@ public:
     }
     for (const Patient& patient : ward_.patients) {
       std::optional<SoundGpu> gpu = patient.is_visible() ? find_agent(patient) : std::nullopt;
-      if (gpu && patient.gets_work() && !ward_.journal.is_harmed(patient.gpu.gpu) && adds_to(sound, *gpu) && climb_on(*gpu)) {
+      if (gpu && patient.gets_work() && !ward_.journal.is_harmed(patient.gpu.gpu) && adds_to(sound, *gpu) &&
+          climb_on(*gpu)) {
         sound.push_back(*gpu);
       }
     }
@@ -113,7 +114,8 @@ private:
   // Of one partition for each card. Under a mask, the compute units that count for the peak are not ours.
   bool measure_speed(const Gpu& gpu)
   {
-    if (ward_.launch.environment.get("HSA_CU_MASK") || (gpu.pci_address && contains(timed_cards_, *gpu.pci_address))) {
+    if (ward_.launch.environment.get("HSA_CU_MASK") ||
+        (gpu.pci_address && contains(timed_cards_, *gpu.pci_address))) {
       return true;
     }
     const StepResult result = session_.climb(Step::speed, gpu.gpu);

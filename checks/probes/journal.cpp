@@ -47,8 +47,8 @@ std::vector<std::string> gpus_left_alone(const std::vector<ProbedGpu>& gpus)
       }
     }
     if (!numbers.empty()) {
-      sentences.push_back(
-          fmt::format("{} {} {} (--force-probe overrides this)", numbers.size() > 1 ? "GPUs" : "GPU", join(numbers, ", "), words));
+      sentences.push_back(fmt::format("{} {} {} (--force-probe overrides this)",
+                                      numbers.size() > 1 ? "GPUs" : "GPU", join(numbers, ", "), words));
     }
   }
   return sentences;

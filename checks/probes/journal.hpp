@@ -24,7 +24,8 @@ public:
   // Whether a step hung or faulted on it. It then gets no more work.
   bool is_harmed(int gpu) const;
 
-  // Adds the rows, and says how much was left untested. `excuses` are gaps that leave a healthy verdict healthy.
+  // Adds the rows, and says how much was left untested. `excuses` are gaps that leave a healthy verdict
+  // healthy.
   Outcome close(Facts& facts, std::vector<std::string> excuses) const;
 
 private:

@@ -10,20 +10,14 @@ namespace rocm_doctor {
 namespace {
 
 constexpr std::string_view variables_that_write_files[] = {
-    "AMD_COMGR_REDIRECT_LOGS",
-    "AMD_COMGR_SAVE_LLVM_TEMPS",
-    "AMD_COMGR_SAVE_TEMPS",
-    "AMD_COMGR_TIME_STATISTICS",
-    "AMD_LOG_LEVEL_FILE",
-    "GPU_DUMP_BLIT_KERNELS",
-    "GPU_DUMP_CODE_OBJECT",
-    "HIPBLASLT_LOG_FILE",
+    "AMD_COMGR_REDIRECT_LOGS", "AMD_COMGR_SAVE_LLVM_TEMPS",
+    "AMD_COMGR_SAVE_TEMPS",    "AMD_COMGR_TIME_STATISTICS",
+    "AMD_LOG_LEVEL_FILE",      "GPU_DUMP_BLIT_KERNELS",
+    "GPU_DUMP_CODE_OBJECT",    "HIPBLASLT_LOG_FILE",
     "HSA_SVM_PROFILE",
     "HSA_TOOLS_LIB", // this and ROCP_* load a profiler
-    "LD_DEBUG_OUTPUT",
-    "LD_PROFILE",
-    "ROCBLAS_LAYER",
-    "ROCP_TOOL_LIB",
+    "LD_DEBUG_OUTPUT",         "LD_PROFILE",
+    "ROCBLAS_LAYER",           "ROCP_TOOL_LIB",
     "ROCP_TOOL_LIBRARIES",
 };
 
@@ -127,7 +121,7 @@ Environment environment_for(const LoadPlan& plan, Environment environment)
     environment.unset(name);
   }
   environment.set("AMD_COMGR_CACHE", "0");
-  environment.unset("ROCBLAS_CHECK_NUMERICS"); // it may object to the NaNs that mark an unwritten result
+  environment.unset("ROCBLAS_CHECK_NUMERICS");     // it may object to the NaNs that mark an unwritten result
   environment.unset("ROCBLAS_DEVICE_MEMORY_SIZE"); // an application's workspace can be gigabytes
   return environment;
 }

@@ -41,6 +41,9 @@ void describe_exit(const ChildExit& exit, StepResult& result)
 {
   if (exit.signal == SIGKILL) {
     result.detail = "the probe was killed from outside, perhaps for lack of memory";
+  } else if (exit.signal == SIGABRT) { // rocBLAS takes the child's handler away before it aborts
+    result.ending = Ending::aborted;
+    result.detail = "abort";
   } else if (exit.signal != 0) {
     result.ending = Ending::crashed;
     result.detail = fmt::format("ended by signal {}", exit.signal);
@@ -131,7 +134,8 @@ StepResult Supervisor::run(Step step, const std::vector<std::string>& arguments)
 {
   // One GPU's hang should leave time for the others.
   const StepTraits traits = traits_of(step);
-  const std::int64_t share = std::clamp<std::int64_t>(deadline_.milliseconds_left() / 4, traits.least_seconds * 1000, traits.seconds * 1000);
+  const std::int64_t share = std::clamp<std::int64_t>(deadline_.milliseconds_left() / 4,
+                                                      traits.least_seconds * 1000, traits.seconds * 1000);
   const Deadline until = within(share, kept_for_the_kill);
   if (until.has_passed()) {
     return {.detail = "no time was left (see --timeout)"};
@@ -216,7 +220,8 @@ void Supervisor::explain_silence(Step step, Heard heard, StepResult& result)
   } else if (died) {
     describe_exit(exit.value_or(ChildExit{}), result);
   } else if (heard == Heard::reading) {
-    result.detail = fmt::format("it was still reading files after {} s; a second run finds them cached", seconds);
+    result.detail =
+        fmt::format("it was still reading files after {} s; a second run finds them cached", seconds);
   } else if (result.outlived_kill ||
              (last_words.ending == Ending::hung && seconds >= traits_of(step).least_seconds)) {
     result.ending = Ending::hung;

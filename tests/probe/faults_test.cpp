@@ -13,14 +13,15 @@ TEST_CASE("a fault on one GPU is named, and does not hide the other GPU")
     const char* step;
     const char* words;
   };
-  const Fault fault = GENERATE(Fault{"queue-crash", "probe.crashed", "queue", "libhsa-runtime64"},
-                               Fault{"queue-refused", "hsa.queue-failed", "queue", "OUT_OF_RESOURCES"},
-                               Fault{"no-memory", "hsa.memory-failed", "memory", "OUT_OF_RESOURCES"},
-                               Fault{"hang", "probe.hung", "gemm_fp32", "libhsa-runtime64"},
-                               Fault{"vm-fault", "gemm.memory-fault", "gemm_fp32", "page not present"},
-                               Fault{"illegal-instruction", "gemm.memory-fault", "gemm_fp32", "ILLEGAL_INSTRUCTION"},
-                               Fault{"skipped-kernel", "gemm.wrong-result", "gemm_fp32", "never written"},
-                               Fault{"flipped-bit", "gemm.wrong-result", "gemm_fp32", "1 of 70 elements"});
+  const Fault fault =
+      GENERATE(Fault{"queue-crash", "probe.crashed", "queue", "libhsa-runtime64"},
+               Fault{"queue-refused", "hsa.queue-failed", "queue", "OUT_OF_RESOURCES"},
+               Fault{"no-memory", "hsa.memory-failed", "memory", "OUT_OF_RESOURCES"},
+               Fault{"hang", "probe.hung", "gemm_fp32", "libhsa-runtime64"},
+               Fault{"vm-fault", "gemm.memory-fault", "gemm_fp32", "page not present"},
+               Fault{"illegal-instruction", "gemm.memory-fault", "gemm_fp32", "ILLEGAL_INSTRUCTION"},
+               Fault{"skipped-kernel", "gemm.wrong-result", "gemm_fp32", "never written"},
+               Fault{"flipped-bit", "gemm.wrong-result", "gemm_fp32", "1 of 70 elements"});
   const auto run = examine({.gpus = "gfx1030x2", .faults = fault.name + std::string("@0")},
                            {"--level", "quick", "--timeout", "16"});
   if (!run) {
@@ -121,7 +122,8 @@ TEST_CASE("a fix that leaves its finding in place is dropped")
     set = { HSA_ENABLE_SDMA = "0" }
     [[rule.fix]]
     say = "Replace the card.")");
-  if (const auto run = examine({.faults = "skipped-kernel"}, {"--level", "quick", "--rules", tree.outside("/rules")})) {
+  if (const auto run =
+          examine({.faults = "skipped-kernel"}, {"--level", "quick", "--rules", tree.outside("/rules")})) {
     const Document finding = run->first_finding();
     REQUIRE(finding["id"].text_or("") == "site.wrong");
     REQUIRE(finding["fixes"].items().size() == 1);
@@ -173,8 +175,10 @@ TEST_CASE("busy, hidden and unsafe GPUs get no work")
   if (const auto run = examine({.faults = "busy"}, {"--force-probe", "--level", "quick"})) {
     CHECK(run->gpus_where("gemm_fp32") == "0");
   }
-  for (const char* variable : {"HIP_VISIBLE_DEVICES=1", "ROCR_VISIBLE_DEVICES=1", "HSA_OVERRIDE_GFX_VERSION=10.3.0"}) {
-    if (const auto run = examine({.gpus = "gfx906,gfx1031", .environment = {variable}}, {"--level", "quick"})) {
+  for (const char* variable :
+       {"HIP_VISIBLE_DEVICES=1", "ROCR_VISIBLE_DEVICES=1", "HSA_OVERRIDE_GFX_VERSION=10.3.0"}) {
+    if (const auto run =
+            examine({.gpus = "gfx906,gfx1031", .environment = {variable}}, {"--level", "quick"})) {
       INFO(variable << run->account());
       CHECK(run->gpus_where("memory") == "1");
       CHECK(run->gpus_where("gemm_fp32") == "1");

@@ -35,14 +35,16 @@ void check_ladder(const std::string& machines, std::vector<std::string> argument
     std::vector<std::string> with_matrix_units;
     for (const std::string& target : split(machine, ',')) {
       all.push_back(std::to_string(all.size()));
-      if (contains(split_words("gfx908 gfx90a gfx942"), target) || target.starts_with("gfx11") || target.starts_with("gfx12")) {
+      if (contains(split_words("gfx908 gfx90a gfx942"), target) || target.starts_with("gfx11") ||
+          target.starts_with("gfx12")) {
         with_matrix_units.push_back(all.back());
       }
     }
     for (const std::string& step : split_words("driver_query barrier gemm_fp32 gemm_fp64 release " + steps)) {
       CHECK(run->gpus_where(step) == join(all, ", "));
     }
-    CHECK(run->gpus_where("gemm_fp16") == (with_matrix_units.empty() ? "none" : join(with_matrix_units, ", ")));
+    CHECK(run->gpus_where("gemm_fp16") ==
+          (with_matrix_units.empty() ? "none" : join(with_matrix_units, ", ")));
     for (const Document& gpu : run->rows("probed_gpus")) {
       CHECK(gpu["percent_of_peak"].real() > 25);
       CHECK(gpu["percent_of_peak"].real() < 100);
@@ -51,7 +53,8 @@ void check_ladder(const std::string& machines, std::vector<std::string> argument
 }
 
 // A program that links these libraries, and runs on the first stack's ld.so.
-std::string program_on(const Tree& tree, const std::vector<RealStack>& stacks, const std::vector<std::string>& names)
+std::string program_on(const Tree& tree, const std::vector<RealStack>& stacks,
+                       const std::vector<std::string>& names)
 {
   ElfStub program{.interpreter = stacks.front().loader};
   for (const RealStack& stack : stacks) {
@@ -87,9 +90,11 @@ TEST_CASE("the ladder passes on every target of ROCr and HIP 6.3.3")
     return;
   }
   check_ladder(std::string(machines_of_rocr_5_2) + "gfx1036,gfx803,gfx90a gfx1103,gfx1030,gfx1100 "
-               "gfx1150,gfx1101,gfx1102 gfx1151,gfx1200", {conda->root}, steps);
+                                                   "gfx1150,gfx1101,gfx1102 gfx1151,gfx1200",
+               {conda->root}, steps);
   // This ROCr knows four targets that its HIP does not. With a fifth, HIP starts.
-  if (const auto run = examine({.gpus = "gfx909,gfx1152,gfx701,gfx702,gfx900"}, {conda->root, "--only", "probes"})) {
+  if (const auto run =
+          examine({.gpus = "gfx909,gfx1152,gfx701,gfx702,gfx900"}, {conda->root, "--only", "probes"})) {
     INFO(run->account());
     CHECK(run->gpus_where("release") == "0, 1, 2, 3, 4");
     CHECK(run->gpus_where("hip_init", "failed") == "0, 1, 2, 3");
@@ -110,7 +115,8 @@ TEST_CASE("each partition computes, and one of each card is timed and copies to 
 
 TEST_CASE("a small BAR and a mask of compute units are no faults")
 {
-  if (const auto run = examine({.gpus = "gfx1030x2", .faults = "small-bar", .environment = {"HSA_CU_MASK=0:0-1"}})) {
+  if (const auto run =
+          examine({.gpus = "gfx1030x2", .faults = "small-bar", .environment = {"HSA_CU_MASK=0:0-1"}})) {
     INFO(run->account());
     CHECK_FALSE(run->first_finding());
     CHECK(run->gpus_where("release") == "0, 1");
@@ -121,11 +127,13 @@ TEST_CASE("a small BAR and a mask of compute units are no faults")
 TEST_CASE("neither ROCr nor HIP makes a queue on a busy GPU while its neighbour is probed")
 {
   const Tree tree;
-  const Simulation simulation{.gpus = "gfx1030x2", .faults = "busy@0", .environment = {"ROCM_SIM_TRACE=" + tree.write("/trace")}};
+  const Simulation simulation{
+      .gpus = "gfx1030x2", .faults = "busy@0", .environment = {"ROCM_SIM_TRACE=" + tree.write("/trace")}};
   const auto conda = conda_hip_stack();
   if (const auto run = conda ? examine(simulation, {conda->root}) : std::nullopt) {
     CHECK(run->gpus_where("hip_kernel") == "1");
-    CHECK_THAT(tree.read("/trace"), Catch::Contains("GPU 1 gets a queue") && !Catch::Contains("GPU 0 gets a queue"));
+    CHECK_THAT(tree.read("/trace"),
+               Catch::Contains("GPU 1 gets a queue") && !Catch::Contains("GPU 0 gets a queue"));
   }
 }
 
@@ -133,8 +141,9 @@ TEST_CASE("real rocBLAS aborts without data for a GPU, and multiplies on its nei
 {
   const Tree tree;
   const auto stack = new_rocblas_stack();
-  const auto run = stack ? examine({.gpus = "gfx1201,gfx1030"}, {program_on(tree, {*stack}, {"librocblas.so.4"})})
-                         : std::nullopt;
+  const auto run =
+      stack ? examine({.gpus = "gfx1201,gfx1030"}, {program_on(tree, {*stack}, {"librocblas.so.4"})})
+            : std::nullopt;
   if (!run) {
     return;
   }
@@ -150,9 +159,10 @@ TEST_CASE("two real rocBLAS in one process: the static cause comes first, with t
   const Tree tree;
   const auto newer = new_rocblas_stack();
   const auto older = old_rocblas_stack();
-  const auto run = newer && older
-                       ? examine({}, {program_on(tree, {*newer, *older}, {"librocblas.so.0", "librocblas.so.4"})})
-                       : std::nullopt;
+  const auto run =
+      newer && older
+          ? examine({}, {program_on(tree, {*newer, *older}, {"librocblas.so.0", "librocblas.so.4"})})
+          : std::nullopt;
   if (!run) {
     return;
   }

@@ -56,11 +56,12 @@ TEST_CASE("the child gets the load set's copy, not the one that a library would 
   const std::string other = tree.write("/other/libbelow.so.1", elf_bytes({.soname = "libbelow.so.1"}));
   const std::string below = tree.write(folder + "/libbelow.so.1", elf_bytes({.soname = "libbelow.so.1"}));
   const std::string unrelated = tree.write(folder + "/libapp.so", elf_bytes({.soname = "libapp.so"}));
-  const std::string top =
-      tree.write(folder + "/libtop.so.1",
-                 elf_bytes({.soname = "libtop.so.1", .needs = {{"libbelow.so.1"}}, .rpath = tree.outside("/other")}));
+  const std::string top = tree.write(
+      folder + "/libtop.so.1",
+      elf_bytes({.soname = "libtop.so.1", .needs = {{"libbelow.so.1"}}, .rpath = tree.outside("/other")}));
 
-  const LoadPlan plan = plan_loading(Host::live(), {{unrelated, {}, late}, {top, {}, late}, {below, {}, late}}, {top});
+  const LoadPlan plan =
+      plan_loading(Host::live(), {{unrelated, {}, late}, {top, {}, late}, {below, {}, late}}, {top});
   const std::vector<std::string> mapped = mapped_by_child(plan);
   CHECK_THAT(mapped, Catch::VectorContains(below));
   CHECK_THAT(mapped, !Catch::VectorContains(other) && !Catch::VectorContains(unrelated));
@@ -68,7 +69,8 @@ TEST_CASE("the child gets the load set's copy, not the one that a library would 
 
   // Opened in load order, the library brings its own choice, and that is noticed.
   const LoadPlan naive{.opened = {top, below}};
-  CHECK_THAT(difference_from(Host::live(), naive, mapped_by_child(naive)).value_or(""), Catch::Contains(other));
+  CHECK_THAT(difference_from(Host::live(), naive, mapped_by_child(naive)).value_or(""),
+             Catch::Contains(other));
   CHECK(difference_from(Host::live(), naive, {top}) == "the probe did not get " + below);
 }
 
@@ -139,8 +141,9 @@ TEST_CASE("an unsafe GPU is hidden from the runtime, within the user's own list"
 
 TEST_CASE("agents are matched by address and node, not by order")
 {
-  const std::vector<Patient> patients = patients_of(
-      {}, facts_with({{.pci_address = "0000:03:00.0"}, {.pci_address = "0001:0c:00.0"}, {.pci_address = "0001:0c:00.0"}}));
+  const std::vector<Patient> patients = patients_of({}, facts_with({{.pci_address = "0000:03:00.0"},
+                                                                    {.pci_address = "0001:0c:00.0"},
+                                                                    {.pci_address = "0001:0c:00.0"}}));
   // The first GPU is missing, the others are reversed, and the runtime has numbered its nodes anew.
   const std::vector<RuntimeDevice> agents = {{"0001:0c:00.1", 3}, {"0001:0c:00.0", 2}};
   CHECK_FALSE(agent_of(patients[0], patients, agents));
@@ -155,7 +158,8 @@ TEST_CASE("agents are matched by address and node, not by order")
 TEST_CASE("probes run as the user who is judged, or not at all")
 {
   const Machine machine;
-  const Subject other{.identity = Identity{.uid = 1234, .gid = 1234}, .proc_folder = "/proc/77", .is_caller = false};
+  const Subject other{
+      .identity = Identity{.uid = 1234, .gid = 1234}, .proc_folder = "/proc/77", .is_caller = false};
 
   machine.log_in(0, {});
   CHECK(required(identity_for_probes(machine.host(), other)).value().uid == 1234);
@@ -165,7 +169,8 @@ TEST_CASE("probes run as the user who is judged, or not at all")
 
   machine.log_in(0, {});
   const std::uint64_t of_set_user_id_program[] = {AT_PAGESZ, 4096, AT_SECURE, 1, AT_NULL, 0};
-  machine.write("/proc/77/auxv", {reinterpret_cast<const char*>(of_set_user_id_program), sizeof of_set_user_id_program});
+  machine.write("/proc/77/auxv",
+                {reinterpret_cast<const char*>(of_set_user_id_program), sizeof of_set_user_id_program});
   CHECK(identity_for_probes(machine.host(), other).error().cause == Cause::forbidden);
 }
 

@@ -46,7 +46,8 @@ struct SimulatedRun {
   }
 };
 
-inline std::optional<SimulatedRun> examine(const Simulation& simulation, std::vector<std::string> arguments = {})
+inline std::optional<SimulatedRun> examine(const Simulation& simulation,
+                                           std::vector<std::string> arguments = {})
 {
   arguments.emplace_back("--json");
   const std::optional<CommandResult> result = run_doctor_simulated(simulation, arguments);

@@ -46,8 +46,8 @@ StartUp start_up(const std::string& runtime, TargetRole role, const Subject& sub
   result.facts.add(LoadSet{.loads = true});
   result.facts.add(Library{.path = runtime, .component = "hsa-runtime64"});
   result.facts.add(Load{.late = true});
-  result.outcome =
-      probes_check().collect({.subject = subject, .deadline = Deadline::in_milliseconds(60'000)}, result.facts);
+  result.outcome = probes_check().collect({.subject = subject, .deadline = Deadline::in_milliseconds(60'000)},
+                                          result.facts);
   return result;
 }
 
@@ -66,7 +66,8 @@ TEST_CASE("under WSL the runtime is started, and must find a GPU")
 TEST_CASE("root runs another user's files only as that user, or for a target that it named")
 {
   const Tree tree;
-  if (!is_root_of_the_machine() || !is_safe_for_root(tree.top()) || trim(read_file("/proc/self/setgroups")) != "allow") {
+  if (!is_root_of_the_machine() || !is_safe_for_root(tree.top()) ||
+      trim(read_file("/proc/self/setgroups")) != "allow") {
     return skip("needs root, and a temporary folder of root's");
   }
   const std::string safe = made_up_library(tree, "/safe/libhsa-runtime64.so", talkative_runtime);
@@ -85,7 +86,8 @@ TEST_CASE("root runs another user's files only as that user, or for a target tha
   CHECK_THAT(refused.outcome.reason, Catch::Contains("another user can change " + tree.outside("/open")));
 
   // As under sudo, and with --pid or --unit.
-  const Subject user{.environment = root.environment, .identity = Identity{.uid = 1234, .gid = 1234}, .is_caller = false};
+  const Subject user{
+      .environment = root.environment, .identity = Identity{.uid = 1234, .gid = 1234}, .is_caller = false};
   CHECK(start_up(open, TargetRole::found, user).output() == "user 1234, path " + path);
   CHECK(start_up(open, TargetRole::named, user).output() == "user 1234, path " + path);
 }

@@ -31,9 +31,11 @@ std::string printed_by(const std::string& script, ChildCommand command = {})
 // A library that runs this code as it is loaded.
 std::string library_that_runs(const Tree& tree, const std::string& code)
 {
-  return made_up_library(tree, "/libvendor.so",
+  return made_up_library(
+      tree, "/libvendor.so",
       "static int deep(int n) { volatile char room[4096]; room[0] = n; return deep(n + 1) + room[0]; }\n"
-      "__attribute__((constructor)) static void start(void) {" + code + "}");
+      "__attribute__((constructor)) static void start(void) {" +
+          code + "}");
 }
 
 bool is_running(const std::string& pid)
@@ -101,6 +103,7 @@ TEST_CASE("a death in vendor code is pinned to its library")
                Death{"deep(0);", Ending::crashed, "segmentation fault", true},
                Death{"abort();", Ending::aborted, "abort", true},
                Death{"((void (*)(void))8)();", Ending::crashed, "segmentation fault", false},
+               Death{"signal(SIGABRT, SIG_DFL); abort();", Ending::aborted, "abort", false},
                Death{"exit(3);", Ending::aborted, "status 3", false},
                Death{"raise(SIGKILL);", Ending::not_checked, "killed from outside", false});
   CAPTURE(death.code);
@@ -130,7 +133,8 @@ TEST_CASE("a step that still reads files at its limit is not called a hang")
 {
   const Tree tree;
   const std::string library = library_that_runs(
-      tree, R"(for (FILE* file = fopen("/dev/zero", "r");; usleep(1000)) { char b[4096]; fread(b, 1, 4096, file); })");
+      tree,
+      R"(for (FILE* file = fopen("/dev/zero", "r");; usleep(1000)) { char b[4096]; fread(b, 1, 4096, file); })");
   const StepResult result = Supervisor({}, in_seconds(3)).run(Step::load, {library});
   CHECK(result.ending == Ending::not_checked);
   CHECK_THAT(result.detail, Catch::Contains("still reading files"));

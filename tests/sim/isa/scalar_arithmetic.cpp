@@ -79,6 +79,7 @@ void define_sums_and_products(OpcodeTable& table)
                  return noting_carry(uint64_t{a} - b - (borrow ? 1 : 0), borrow);
                }));
   table.define("s_add_nc_u64", scalar_binary<uint64_t>([](auto a, auto b, bool&) { return a + b; }));
+  table.define("s_sub_nc_u64", scalar_binary<uint64_t>([](auto a, auto b, bool&) { return a - b; }));
   table.define("s_mul_i32", scalar_binary<Word>([](Word a, Word b, bool&) { return a * b; }));
   table.define("s_mul_hi_u32", scalar_binary<Word>([](Word a, Word b, bool&) {
                  return static_cast<Word>(uint64_t{a} * b >> 32);

@@ -28,14 +28,15 @@ void add_simulated_gpu(const Tree& tree, const Request& request, size_t index)
 {
   const Target& target = request.gpus[index];
   const bool is_in_hive = request.gpus.size() > 1 && is_cdna2_or_later(target);
-  const PlacedGpu gpu = add_gpu(tree, {.gfx = name_of(target),
-                                       .compute_units = compute_units,
-                                       .clock_mhz = megahertz,
-                                       .vram_bytes = vram_bytes,
-                                       .partitions = affects(request.faults, FaultKind::partitioned, index) ? 2 : 1,
-                                       .small_bar = affects(request.faults, FaultKind::small_bar, index),
-                                       .hive = is_in_hive ? 1U : 0U,
-                                       .peer_links = true});
+  const PlacedGpu gpu =
+      add_gpu(tree, {.gfx = name_of(target),
+                     .compute_units = compute_units,
+                     .clock_mhz = megahertz,
+                     .vram_bytes = vram_bytes,
+                     .partitions = affects(request.faults, FaultKind::partitioned, index) ? 2 : 1,
+                     .small_bar = affects(request.faults, FaultKind::small_bar, index),
+                     .hive = is_in_hive ? 1U : 0U,
+                     .peer_links = true});
   if (is_in_hive) {
     set_kfd_property(tree, gpu.node_folder + "/properties", "num_sdma_xgmi_engines", 3);
   }
