@@ -114,8 +114,9 @@ std::optional<Stack> stack_for(const Host& host, const Facts& facts, const Targe
 std::vector<Stack> stacks_to_probe(const Host& host, const Facts& facts)
 {
   std::vector<Target> targets = facts.rows<Target>();
-  std::ranges::stable_partition(targets,
-                                [](const Target& target) { return target.kind != TargetKind::install; });
+  std::ranges::sort(targets, {}, [](const Target& target) {
+    return std::pair(target.kind == TargetKind::install, target.target);
+  });
   std::vector<Stack> stacks;
   for (const Target& target : targets) {
     if (target.role != TargetRole::named && target.role != TargetRole::found) {
