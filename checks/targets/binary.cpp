@@ -62,7 +62,7 @@ Result<TargetPlan> plan_binary(const Context& context, const std::string& path)
 {
   const Result<Links> links = read_links(context.host, path);
   // A broken ROCm library is something to diagnose, not a wrong call.
-  if (!links && !(links.error().cause == Cause::malformed && is_rocm_library(path))) {
+  if (!links && (links.error().cause != Cause::malformed || !is_rocm_library(path))) {
     return fail(links.error());
   }
   const bool is_program = links && links->is_program;

@@ -120,7 +120,7 @@ std::optional<std::string> user_base(const Environment& variables)
   if (!variables.get("PYTHONNOUSERSITE").value_or("").empty()) {
     return std::nullopt;
   }
-  if (const std::string base = variables.get("PYTHONUSERBASE").value_or(""); !base.empty()) {
+  if (std::string base = variables.get("PYTHONUSERBASE").value_or(""); !base.empty()) {
     return base;
   }
   const std::optional<std::string> home = variables.get("HOME");

@@ -27,7 +27,7 @@ Result<std::string> find_unit_file(const Host& host, const std::string& unit)
 {
   for (const std::string& name : {unit, template_of(unit)}) {
     for (const char* folder : unit_folders) {
-      const std::string path = join_path(folder, name);
+      std::string path = join_path(folder, name);
       const Result<FileStatus> status = host.link_status(path);
       if (!status) {
         continue;

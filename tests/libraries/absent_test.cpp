@@ -112,7 +112,7 @@ TEST_CASE_METHOD(SolverMachine, "what the judged user may not read is named, be 
   if (::geteuid() != 0) {
     return skip("only root can make files that belong to root");
   }
-  const std::string closed = prefix + GENERATE_COPY("/lib/" + build["amdhip64"].file, std::string("/lib"));
+  const std::string closed = prefix + "/lib" + (GENERATE(true, false) ? "/" + build["amdhip64"].file : "");
   REQUIRE(::chmod(machine.outside(closed).c_str(), 0700) == 0);
   const Report report = diagnose_solver();
   CHECK(fires(report, "lib.unreadable"));

@@ -14,7 +14,7 @@ namespace {
 
 std::string ollama_library_folder(const Host& host, const std::string& program)
 {
-  const std::string home = parent_of(program);
+  std::string home = parent_of(program);
   for (const char* below : {"../lib/ollama", "lib/ollama", "build/lib/ollama"}) {
     if (std::string folder = normal_path(join_path(home, below)); host.is_folder(folder)) {
       return folder;
