@@ -62,13 +62,19 @@ TEST_CASE("a terminal shows the step that hangs, and Ctrl-C leaves no child behi
   }
   const char* script = R"sh(
     cd "$2" || exit
+    descendants() {
+      for status in $(grep -ls "^PPid:.$1$" /proc/[0-9]*/status); do
+        echo $status; descendants $(echo $status | cut -d/ -f3)
+      done
+    }
     { until grep -qs 'GPU 0: multiplying FP32' screen; do sleep 0.05; done
-      grep -ls "^PPid:.$(cat doctor)$" /proc/[0-9]*/status >child
+      descendants $(cat doctor) >children
+      cat $(cat children) </dev/null >names
       printf '\003'
     } | SIM=$0 DOCTOR=$1 TERM=xterm SHELL=/bin/sh script -qefc \
         'echo $$ >doctor; exec env --default-signal=INT "$SIM" gfx1030 hang -- "$DOCTOR" --only probes' screen
-    test $? = 130 && test -s child || exit
-    while grep -qs '^State:.[^Z]' $(cat child); do sleep 0.05; done)sh";
+    test $? = 130 && grep -q rocm-probe names || exit
+    while grep -qs '^State:.[^Z]' $(cat children); do sleep 0.05; done)sh";
   const Tree tree;
   const CommandResult result = run_command(
       {"timeout", "30", "sh", "-c", script, built_file("rocm-sim"), built_file("rocm-doctor"), tree.top()});
