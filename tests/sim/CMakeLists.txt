@@ -44,6 +44,8 @@ add_dependencies(test_support rocm-sim)
 # Small programs on which the simulator's own tests run it, apart from the doctor.
 add_executable(sim-hsa-client clients/hsa_client.cpp)
 target_link_libraries(sim-hsa-client PRIVATE sim_flags ${sim_hsa_library})
+# Optimising, GCC 12 takes memory that ROCr returns through a pointer for a dangling one.
+target_compile_options(sim-hsa-client PRIVATE -O0)
 add_executable(sim-hip-client clients/hip_client.cpp)
 target_link_libraries(sim-hip-client PRIVATE sim_flags)
 add_dependencies(sim-hsa-client gemm_code_objects)
