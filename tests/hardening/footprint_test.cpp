@@ -131,7 +131,7 @@ TEST_CASE("a run with probes opens no network socket, and only the vendor's libr
 
 TEST_CASE("root loads nothing from a place that others can write, unless that is the named target")
 {
-  const std::string route = GENERATE("named", "LD_LIBRARY_PATH", "ROCM_PATH", "plug-in");
+  const std::string route = GENERATE("named", "LD_LIBRARY_PATH", "ROCM_PATH", "HSA_TOOLS_LIB", "plug-in");
   if (::geteuid() != 0) {
     skip("it needs root");
     return;
