@@ -20,9 +20,9 @@ std::vector<std::string> with_prerequisites(const std::string& only)
 {
   std::vector<std::string> names = split(only + ",system", ',');
   const std::vector<Check>& checks = all_checks();
-  for (auto check = checks.rbegin(); check != checks.rend(); ++check) {
-    if (contains(names, check->name)) {
-      names.insert(names.end(), check->reads.begin(), check->reads.end());
+  for (std::size_t left = checks.size(); left > 0; --left) {
+    if (const Check& check = checks[left - 1]; contains(names, check.name)) {
+      names.insert(names.end(), check.reads.begin(), check.reads.end());
     }
   }
   return names;

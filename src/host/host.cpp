@@ -69,6 +69,15 @@ const dirent* next_entry(DIR* stream, std::string_view folder)
   return ::readdir(stream);
 }
 
+// Whether the name is one that needs no look at the disk.
+bool follow_dots(std::string_view name, std::string& resolved)
+{
+  if (name == ".." && !resolved.empty()) {
+    resolved.resize(resolved.rfind('/'));
+  }
+  return name.empty() || name == "." || name == "..";
+}
+
 void push_components(std::vector<std::string>& pending, std::string_view path)
 {
   const std::vector<std::string> parts = split(path, '/');
@@ -128,11 +137,7 @@ Result<std::string> Host::resolve(std::string_view path, LastLink last) const
   for (int links = 0; !pending.empty();) {
     const std::string name = std::move(pending.back());
     pending.pop_back();
-    if (name.empty() || name == ".") {
-      continue;
-    }
-    if (name == "..") {
-      resolved.resize(resolved.empty() ? 0 : resolved.rfind('/'));
+    if (follow_dots(name, resolved)) {
       continue;
     }
     const std::string next = resolved + "/" + name;

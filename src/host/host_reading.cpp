@@ -62,7 +62,8 @@ Result<std::string> Host::read(std::string_view path, std::size_t limit) const
 
 Result<std::string> Host::read_attribute(std::string_view path) const
 {
-  return read(path).map([](const std::string& text) { return std::string(trim(text.c_str())); });
+  return read(path).map(
+      [](const std::string& text) { return std::string(trim(text.substr(0, text.find('\0')))); });
 }
 
 std::optional<std::uint64_t> Host::read_number(std::string_view path, int base) const

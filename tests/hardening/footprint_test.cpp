@@ -71,7 +71,7 @@ TEST_CASE("a static run opens no socket, starts no program, and writes only the 
   REQUIRE(run_command(doctor_under(traced_into(work.outside("/trace")), call)).status == 0);
   const Footprint footprint = footprint_in(work.outside("/trace"));
 
-  CHECK(footprint.sockets == Words{});
+  CHECK_THAT(footprint.sockets, Catch::Equals(Words{}));
   CHECK(footprint.programs == Words{built_file("rocm-doctor")});
   REQUIRE(footprint.changed.size() == 1);
   CHECK(matches_pattern(report + ".*.part", footprint.changed.front()));
@@ -95,7 +95,7 @@ TEST_CASE("--level static runs no foreign code, on a live machine with a GPU and
   CHECK(contains(run->out, "libhsa-runtime64"));
   CHECK(footprint.programs == Words{built_file("rocm-doctor")});
   CHECK(footprint.code == footprint_in(work.outside("/trace")).code);
-  CHECK(footprint.changed == Words{});
+  CHECK_THAT(footprint.changed, Catch::Equals(Words{}));
 }
 
 TEST_CASE("a run with probes opens no network socket, and only the vendor's libraries write")
@@ -123,9 +123,10 @@ TEST_CASE("a run with probes opens no network socket, and only the vendor's libr
   CHECK(without(footprint.code, ".*libhsa-runtime64.*") != footprint.code);
   CHECK(footprint.sockets == Words{"AF_UNIX"});
   // Beside devices, ROCr's lock and the folders in which comgr compiles, as under any ROCm program.
-  CHECK(without(footprint.changed,
-                R"(/dev/(kfd|random|dri/renderD\d+|accel/accel\d+|shm/(sem\.)?hsakmt_\w+)|)" + home.top() +
-                    "/comgr-.*") == Words{});
+  CHECK_THAT(without(footprint.changed,
+                     R"(/dev/(kfd|random|dri/renderD\d+|accel/accel\d+|shm/(sem\.)?hsakmt_\w+)|)" +
+                         home.top() + "/comgr-.*"),
+             Catch::Equals(Words{}));
   CHECK(output_of({"ls", "-A", home.top()}).empty());
 }
 

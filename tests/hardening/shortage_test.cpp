@@ -67,7 +67,7 @@ TEST_CASE("with few descriptors a healthy GPU is healthy or unknown")
     return;
   }
   CAPTURE(most);
-  CHECK(ids_in(report_in(*run)) == Words{});
+  CHECK_THAT(ids_in(report_in(*run)), Catch::Equals(Words{}));
   CHECK((run->status == 0 || (most < 32 && run->status == 3)));
 }
 
@@ -83,7 +83,7 @@ TEST_CASE("without /proc a healthy GPU is healthy or unknown")
   if (!run) {
     return;
   }
-  CHECK(ids_in(report_in(*run)) == Words{});
+  CHECK_THAT(ids_in(report_in(*run)), Catch::Equals(Words{}));
   CHECK((run->status == 0 || run->status == 3));
 }
 

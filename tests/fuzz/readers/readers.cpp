@@ -105,8 +105,9 @@ bool fuzz_sysfs(std::string_view bytes)
       facts.set_coverage(table.name, coverage);
     }
   }
-  for (auto original = originals.rbegin(); original != originals.rend(); ++original) {
-    machine.write(original->first, original->second, 0660);
+  std::ranges::reverse(originals); // a file may have been replaced twice
+  for (const auto& [path, original] : originals) {
+    machine.write(path, original, 0660);
   }
   return !originals.empty();
 }
