@@ -8,16 +8,14 @@
 namespace rocm_doctor {
 namespace {
 
-using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
-
-Result<Statement> prepare(sqlite3* connection, std::string_view sql)
+Result<SqlStatement> prepare(sqlite3* connection, std::string_view sql)
 {
   sqlite3_stmt* raw = nullptr;
   const char* rest = nullptr;
   if (sqlite3_prepare_v2(connection, sql.data(), static_cast<int>(sql.size()), &raw, &rest) != SQLITE_OK) {
     return fail(Cause::malformed, sqlite3_errmsg(connection));
   }
-  Statement statement(raw, sqlite3_finalize);
+  SqlStatement statement(raw, sqlite3_finalize);
   if (!statement || !trim(sql.substr(rest - sql.data())).empty()) {
     return fail(Cause::malformed, "exactly one SELECT statement is expected");
   }
@@ -37,10 +35,10 @@ int allow_reading(void* tables, int action, const char* first, const char* /*sec
   return reads || declares ? SQLITE_OK : SQLITE_DENY;
 }
 
-Result<Statement> prepare_select(sqlite3* connection, std::string_view sql, std::vector<std::string>& tables)
+Result<SqlStatement> prepare_select(sqlite3* connection, std::string_view sql, std::vector<std::string>& tables)
 {
   sqlite3_set_authorizer(connection, allow_reading, &tables);
-  Result<Statement> statement = prepare(connection, sql);
+  Result<SqlStatement> statement = prepare(connection, sql);
   const bool refused = sqlite3_errcode(connection) == SQLITE_AUTH;
   sqlite3_set_authorizer(connection, nullptr, nullptr);
   if (refused || (statement && sqlite3_stmt_readonly(statement->get()) == 0)) {
@@ -187,7 +185,7 @@ void Database::load(const Table& table)
     return;
   }
   const std::string slots = join(std::vector<std::string>(columns.size(), "?"), ",");
-  const Statement insert =
+  const SqlStatement insert =
       required(prepare(connection, fmt::format("INSERT INTO {} VALUES ({})", name, slots)));
   for (const Row& row : table.rows) {
     bind_row(insert.get(), row);
@@ -202,11 +200,13 @@ Result<QueryShape> Database::inspect(std::string_view sql)
 {
   load_tables_named_in(sql);
   QueryShape shape;
-  const Result<Statement> statement = prepare_select(connection_.get(), sql, shape.tables);
+  Result<SqlStatement> statement = prepare_select(connection_.get(), sql, shape.tables);
   if (!statement) {
     return fail(statement.error());
   }
   shape.columns = column_names(statement->get());
+  inspected_sql_ = sql;
+  inspected_ = std::move(*statement);
   // The authorizer does not hear of a table that only lends a column to USING.
   const std::vector<std::string> words = split_words(to_lower(sql));
   for (std::size_t index = 1; index < words.size(); ++index) {
@@ -220,9 +220,12 @@ Result<QueryShape> Database::inspect(std::string_view sql)
 
 Result<Table> Database::query(std::string_view sql, const Row& parameters)
 {
-  load_tables_named_in(sql);
-  std::vector<std::string> tables;
-  const Result<Statement> statement = prepare_select(connection_.get(), sql, tables);
+  Result<SqlStatement> statement = std::move(inspected_);
+  if (!*statement || sql != inspected_sql_) {
+    load_tables_named_in(sql);
+    std::vector<std::string> tables;
+    statement = prepare_select(connection_.get(), sql, tables);
+  }
   if (!statement) {
     return fail(statement.error());
   }

@@ -6,8 +6,11 @@
 #include <memory>
 
 struct sqlite3;
+struct sqlite3_stmt;
 
 namespace rocm_doctor {
+
+using SqlStatement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
 // What a query would read and return.
 struct QueryShape {
@@ -45,6 +48,9 @@ private:
   std::unique_ptr<sqlite3, Close> connection_;
   std::vector<const Table*> waiting_;
   std::vector<std::string> table_names_;
+  // A query is usually run right after it was inspected, and preparing is most of its cost.
+  std::string inspected_sql_;
+  SqlStatement inspected_{nullptr, nullptr};
 };
 
 // version, file_name, parent and bytes, as docs/rule-format.md describes them.

@@ -50,22 +50,29 @@ public:
   void run(Report& report)
   {
     database_.load(findings_table({}));
-    std::vector<std::pair<const Rule*, QueryShape>> asked;
+    std::vector<std::pair<const Rule*, QueryShape>> second_round;
     for (const Rule& rule : rules_.rules) {
-      if (is_asked_for(rule.origin)) {
-        // A query that cannot be prepared fails again when it is run, and is reported then.
-        asked.emplace_back(&rule, database_.inspect(rule.query).value_or(QueryShape{}));
+      if (!is_asked_for(rule.origin)) {
+        continue;
+      }
+      // A query that cannot be prepared fails again when it is run, and is reported then.
+      QueryShape shape = database_.inspect(rule.query).value_or(QueryShape{});
+      if (contains(shape.tables, "findings")) {
+        second_round.emplace_back(&rule, std::move(shape));
+      } else if (!evaluate(rule, shape, report)) {
+        report.not_checked.push_back(rule.id);
       }
     }
-    for (const bool second_round : {false, true}) {
-      database_.load(findings_table(candidates_));
-      for (const auto& [rule, shape] : asked) {
-        if (contains(shape.tables, "findings") == second_round && !evaluate(*rule, shape, report)) {
-          report.not_checked.push_back(rule->id);
-        }
+    join_with_log(candidates_, facts_.rows<LogMatch>(), rules_);
+
+    database_.load(findings_table(candidates_));
+    for (const auto& [rule, shape] : second_round) {
+      if (!evaluate(*rule, shape, report)) {
+        report.not_checked.push_back(rule->id);
       }
-      join_with_log(candidates_, facts_.rows<LogMatch>(), rules_);
     }
+    join_with_log(candidates_, facts_.rows<LogMatch>(), rules_);
+
     report.findings = rank(std::move(candidates_));
     std::vector<LineRule> lines = rules_.lines;
     std::erase_if(lines, [&](const LineRule& line) { return !is_asked_for(line.origin); });
