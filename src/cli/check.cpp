@@ -3,6 +3,8 @@
 #include "diagnosis/diagnose.hpp"
 #include "rocm_doctor/text.hpp"
 
+#include <future>
+
 namespace rocm_doctor {
 namespace {
 
@@ -16,16 +18,20 @@ RuleNeeds rules_needed_by(const Arguments& arguments)
 
 int check(const Arguments& arguments)
 {
-  const RuleSet rules = rules_from(arguments, rules_needed_by(arguments));
+  // The rules are parsed while the machine is read, unless a flag must first be held against them.
+  const auto parsed = std::async([&] { return rules_from(arguments, rules_needed_by(arguments)); }).share();
+  const AwaitedRules rules = [&]() -> const RuleSet& { return parsed.get(); };
+  const bool names_rules = arguments.has("rules") || arguments.has("ignore");
   const OutputPlan plan = plan_output(arguments);
-  Request request = request_from(arguments, rules);
+  Request request = request_from(arguments, names_rules ? rules() : RuleSet{});
   if (!arguments.words.empty()) {
     if (request.options.pid || request.options.unit) {
       throw BadInput("name a target, --pid or --unit, but only one of them");
     }
     request.options.target = arguments.words.front();
   }
-  return deliver(diagnose(context_for(request), request, rules), rules, plan);
+  const Report report = diagnose(context_for(request), request, rules);
+  return deliver(report, rules(), plan);
 }
 
 } // namespace

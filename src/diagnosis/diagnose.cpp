@@ -27,21 +27,21 @@ Report judge_by_every_rule(Examination examination, Options options, const RuleS
   return judge(std::move(examination.facts), std::move(examination.checks), rules);
 }
 
-Report examine_and_judge(Context context, const Request& request, const RuleSet& rules)
+Report examine_and_judge(Context context, const Request& request, const AwaitedRules& rules)
 {
-  Examination examination = begin_examination(context, request, rules);
+  Examination examination = begin_examination(context, request);
   for (const Check& check : all_checks()) {
     if (check.scope == Scope::probe) {
-      run_plugins(request, context, rules, examination); // first, so that their rules can forbid a probe
+      run_plugins(request, context, rules(), examination); // first, so that their rules can forbid a probe
     }
     if (check.scope == Scope::probe && !reason_to_leave_out(check, context)) {
-      const Report so_far = judge_by_every_rule(examination, context.options, rules);
+      const Report so_far = judge_by_every_rule(examination, context.options, rules());
       request.before_probes(so_far);
       context.findings = so_far.findings;
     }
     run_check(check, context, examination);
   }
-  return judge(std::move(examination.facts), std::move(examination.checks), rules);
+  return judge(std::move(examination.facts), std::move(examination.checks), rules());
 }
 
 bool has_finding(const Report& report, const std::string& id)
@@ -85,7 +85,7 @@ Context with_changes(Context context, const std::vector<VariableChange>& changes
 }
 
 std::vector<FixTrial> try_fixes(const Report& report, const Context& context, Request request,
-                                const RuleSet& rules, std::int64_t run_milliseconds)
+                                const AwaitedRules& rules, std::int64_t run_milliseconds)
 {
   request.before_probes = Request{}.before_probes;
   std::vector<FixTrial> trials;
@@ -116,7 +116,14 @@ std::vector<FixTrial> try_fixes(const Report& report, const Context& context, Re
 
 Report diagnose(Context context, const Request& request, const RuleSet& rules)
 {
-  context = with_scanned_log(std::move(context), rules);
+  return diagnose(std::move(context), request, [&]() -> const RuleSet& { return rules; });
+}
+
+Report diagnose(Context context, const Request& request, const AwaitedRules& rules)
+{
+  if (context.options.log || context.output) {
+    context = with_scanned_log(std::move(context), rules());
+  }
   const std::int64_t start = now_milliseconds();
   Report report = examine_and_judge(context, request, rules);
   // What a running process has mapped does not change with its environment.
@@ -131,7 +138,7 @@ Report diagnose(Context context, const Request& request, const RuleSet& rules)
   for (const FixTrial& trial : trials) {
     report.facts.add(trial);
   }
-  return judge(std::move(report.facts), std::move(report.checks), rules);
+  return judge(std::move(report.facts), std::move(report.checks), rules());
 }
 
 } // namespace rocm_doctor

@@ -9,4 +9,8 @@ namespace rocm_doctor {
 // change the environment. It ends by the context's deadline. Throws BadInput for a target that is not there.
 Report diagnose(Context context, const Request& request, const RuleSet& rules);
 
+// For rules that another thread is still reading: they are not asked for until the files are examined.
+using AwaitedRules = std::function<const RuleSet&()>;
+Report diagnose(Context context, const Request& request, const AwaitedRules& rules);
+
 } // namespace rocm_doctor

@@ -93,9 +93,9 @@ Outcome attempt(const Check& check, const Context& context, Examination& examina
 
 } // namespace
 
-Examination begin_examination(const Context& context, const Request& request, const RuleSet& rules)
+Examination begin_examination(const Context& context, const Request& request)
 {
-  Examination examination{.facts = schema_for(rules)};
+  Examination examination{.facts = built_in_schema()};
   examination.facts.set_coverage(Options::table, Coverage::complete);
   examination.facts.set_coverage(IgnoredRule::table, Coverage::complete);
   examination.facts.add(context.options);

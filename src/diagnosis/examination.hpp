@@ -13,7 +13,7 @@ struct Examination {
 };
 
 // Holds only the options.
-Examination begin_examination(const Context& context, const Request& request, const RuleSet& rules);
+Examination begin_examination(const Context& context, const Request& request);
 
 // Why the options or the machine leave this check out, if they do.
 std::optional<Outcome> reason_to_leave_out(const Check& check, const Context& context);

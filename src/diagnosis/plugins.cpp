@@ -96,6 +96,9 @@ CheckRecord run_plugin(const std::string& plugin, const Request& request, const 
 void run_plugins(const Request& request, const Context& context, const RuleSet& rules,
                  Examination& examination)
 {
+  for (const Table& table : rules.tables) {
+    examination.facts.declare(table);
+  }
   if (reason_to_leave_out({.name = "plugins"}, context)) {
     return;
   }
