@@ -7,9 +7,7 @@ target_link_libraries(test_support PUBLIC rocm_doctor rocm_doctor_kernels)
 # Test code gains nothing from the optimiser, which would double its compile time.
 target_compile_options(test_support PUBLIC -O0)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/sim/CMakeLists.txt)
-  add_subdirectory(sim)
-endif()
+add_subdirectory(sim)
 
 # One program for each folder that holds *_test.cpp files.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)

@@ -13,9 +13,8 @@ template <class Number>
 std::optional<Number> parse_whole(std::string_view text, int base)
 {
   Number number = 0;
-  const char* const end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data(), end, number, base);
-  return error == std::errc() && rest == end ? std::optional(number) : std::nullopt;
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), number, base);
+  return error == std::errc() && rest == text.end() ? std::optional(number) : std::nullopt;
 }
 
 bool is_digit(char letter)

@@ -35,7 +35,8 @@ int allow_reading(void* tables, int action, const char* first, const char* /*sec
   return reads || declares ? SQLITE_OK : SQLITE_DENY;
 }
 
-Result<SqlStatement> prepare_select(sqlite3* connection, std::string_view sql, std::vector<std::string>& tables)
+Result<SqlStatement> prepare_select(sqlite3* connection, std::string_view sql,
+                                    std::vector<std::string>& tables)
 {
   sqlite3_set_authorizer(connection, allow_reading, &tables);
   Result<SqlStatement> statement = prepare(connection, sql);

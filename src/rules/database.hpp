@@ -53,7 +53,7 @@ private:
   SqlStatement inspected_{nullptr, nullptr};
 };
 
-// version, file_name, parent and bytes, as docs/rule-format.md describes them.
+// Those that docs/rule-format.md describes.
 void add_sql_functions(sqlite3* connection);
 
 std::string sql_identifier(std::string_view name);

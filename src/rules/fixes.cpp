@@ -7,6 +7,7 @@
 #include "rules/lasting_changes.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <fmt/core.h>
 
 namespace rocm_doctor {
@@ -95,6 +96,16 @@ void fit_to_user(Fix& fix, const System& system, bool names_unit)
   }
 }
 
+// "Or do that." follows another fix, which the administrator is not sent.
+std::string on_its_own(std::string say)
+{
+  if (say.starts_with("Or ") && say.size() > 3) {
+    say.erase(0, 3);
+    say.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(say.front())));
+  }
+  return say;
+}
+
 Fix note_for_administrator(const Rule& rule, const Bindings& bindings, const Fix& as_root)
 {
   return {.say = fmt::format(
@@ -102,7 +113,7 @@ Fix note_for_administrator(const Rule& rule, const Bindings& bindings, const Fix
               as_root.commands.empty() ? "" : ", with the commands above", rule.id,
               fill_text("[ for {system.user}][ on {system.host_name}]", bindings),
               fill_text(rule.title, bindings),
-              contains(as_root.needs, "host") ? "This is for the host. " : "", as_root.say)};
+              contains(as_root.needs, "host") ? "This is for the host. " : "", on_its_own(as_root.say))};
 }
 
 } // namespace
@@ -181,7 +192,9 @@ std::vector<Fix> fixes_for(const Rule& rule, const std::vector<Evidence>& row, c
   std::ranges::stable_sort(fixes, {}, needs_root);
   const auto first_as_root = std::ranges::find_if(fixes, needs_root);
   const Result<Table> powerless = database.query("SELECT 1 FROM system WHERE can_become_root = 0");
-  if (first_as_root != fixes.end() && powerless && !powerless->rows.empty()) {
+  const bool is_worth_asking =
+      rule.severity != Severity::note && std::ranges::count(fixes, std::optional(true), &Fix::verified) == 0;
+  if (first_as_root != fixes.end() && is_worth_asking && powerless && !powerless->rows.empty()) {
     fixes.push_back(note_for_administrator(rule, bindings, *first_as_root));
   }
   return fixes;

@@ -41,6 +41,19 @@ Value sql_parent(std::string_view path)
   return Value(parent_of(path));
 }
 
+Value sql_installer(std::string_view path)
+{
+  if (contains(path, "/site-packages/") || contains(path, "/dist-packages/")) {
+    return Value("pip");
+  }
+  if (path.starts_with("/nix/store/")) {
+    return Value("nix");
+  }
+  const bool is_packaged =
+      path.starts_with("/usr/lib") || path.starts_with("/lib") || path.starts_with("/opt/rocm");
+  return Value(is_packaged ? "system" : "other");
+}
+
 Value sql_bytes(std::string_view number)
 {
   const std::optional<std::uint64_t> bytes = parse_unsigned(before(number, "."));
@@ -58,6 +71,7 @@ void add_sql_functions(sqlite3* connection)
   add("version", call_with_text<sql_version>);
   add("file_name", call_with_text<sql_file_name>);
   add("parent", call_with_text<sql_parent>);
+  add("installer", call_with_text<sql_installer>);
   add("bytes", call_with_text<sql_bytes>);
 }
 

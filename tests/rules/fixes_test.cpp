@@ -41,6 +41,27 @@ TEST_CASE("commands fit the distribution and the user, and the route without roo
              Catch::Contains("administrator") && Catch::Contains("ada"));
 }
 
+TEST_CASE("the administrator's text stands on its own")
+{
+  const std::string fix = "[[rule.fix]]\nsay = 'Or oil it.'\nneeds = ['root']";
+
+  CHECK_THAT(fan_finding(fix, {.can_become_root = false}).fixes.back().say, Catch::EndsWith(". Oil it.\""));
+}
+
+TEST_CASE("only a file in the system's places is the system's to reinstall")
+{
+  const Facts facts;
+  Database database(facts);
+  for (const auto& [path, installer] : {std::pair{"/opt/rocm-6.4.1/lib/a.so", "system"},
+                                        {"/usr/lib64/a.so", "system"},
+                                        {"/usr/local/lib/python3.12/dist-packages/a.so", "pip"},
+                                        {"/nix/store/x/lib/a.so", "nix"},
+                                        {"/usr/local/lib/ollama/a.so", "other"},
+                                        {"/home/ada/conda/lib/a.so", "other"}}) {
+    CHECK(database.query("SELECT installer(?)", {Value(path)}).value().rows.at(0).at(0).text() == installer);
+  }
+}
+
 TEST_CASE("root is given no sudo in any part of a command, but keeps it in a value")
 {
   const std::string fix = "[[rule.fix]]\nsay = 'a'\nrun = ['sudo a && sudo echo {name} | sudo tee b']";

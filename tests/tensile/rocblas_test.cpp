@@ -234,7 +234,7 @@ TEST_CASE("a family's data serves its members, with the library that it came wit
 
   write_rocblas_data(machine, "/srv/data", machine.release, {"gfx11-generic"});
   machine.set_env(data_variable, "/srv/data");
-  CHECK(finding_of(machine.examine(), "tensile.missing-target").evidence_for("has_data_for").text() ==
+  CHECK(finding_of(machine.examine(), "tensile.missing-target").evidence_for("files_named_for").text() ==
         "gfx11-generic");
 }
 

@@ -1,0 +1,103 @@
+// The README and the manual: their commands run, and their links lead somewhere.
+
+#include "host/host.hpp"
+#include "rocm_doctor/path.hpp"
+#include "rocm_doctor/text.hpp"
+#include "support/catch.hpp"
+#include "support/simulated.hpp"
+#include "support/tree.hpp"
+
+#include <re2/re2.h>
+
+using namespace rocm_doctor;
+
+namespace {
+
+std::vector<std::string> pages()
+{
+  std::vector<std::string> files = Host::live().glob(source_file("docs/*.md"));
+  files.push_back(source_file("README.md"));
+  return files;
+}
+
+// The lines of the shell blocks that call the doctor or the simulator. The rest install things.
+std::vector<std::string> commands_in(const std::string& page)
+{
+  const RE2 call(R"((?:^|\| )rocm-doctor(?: |$)|^\./dev sim )");
+  std::vector<std::string> commands;
+  bool is_shell = false;
+  for (const std::string& line : split_lines(read_file(page))) {
+    if (line.starts_with("```")) {
+      is_shell = line == "```sh";
+    } else if (is_shell && RE2::PartialMatch(line, call)) {
+      commands.push_back(replace_all(line, "./dev sim ", "rocm-sim "));
+    }
+  }
+  return commands;
+}
+
+// What the examples take for granted.
+Tree readers_home()
+{
+  Tree home;
+  output_of({"/usr/bin/python3", "-m", "venv", "--without-pip", home.outside("venv")});
+  home.link("bin/python", "/usr/bin/python3");
+  home.write("bin/sudo", "#!/bin/sh\necho '[    1.0] amdgpu: Topology: Add CPU node'\n", 0755);
+  home.link("solver", "/usr/bin/rocminfo");
+  for (const char* name : {"train.py", "main.py", "dmesg.txt"}) {
+    home.write(name, "\n");
+  }
+  home.write("crash.txt", "RuntimeError: HIP error: invalid device function\n");
+  home.write("run/systemd/system/ollama.service", "[Service]\nExecStart=/usr/bin/rocminfo\n");
+  const std::string report = run_doctor({"--json", "--level", "static"}).out;
+  for (const char* name : {"report.json", "reports/n1.json", "reports/n2.json"}) {
+    home.write(name, report);
+  }
+  return home;
+}
+
+} // namespace
+
+TEST_CASE("the doctor accepts every command that the manual shows")
+{
+  if (!run_simulated({}, {"true"})) {
+    return;
+  }
+  const Tree home = readers_home();
+  const std::vector<std::string> variables = {
+      "HOME=" + home.top(), "PATH=" + built_file("") + ":" + home.outside("bin") + ":/usr/bin:/bin"};
+  int count = 0;
+  for (const std::string& page : pages()) {
+    for (const std::string& command : commands_in(page)) {
+      const std::optional<CommandResult> result =
+          command.starts_with("rocm-sim")
+              ? run_command({"env", variables[0], variables[1], "bash", "-c", command})
+              : run_simulated({.environment = variables},
+                              {"bash", "-c", "cd && mount --bind run /run && " + command});
+      CAPTURE(page, command, result->err);
+      CHECK((result->status == 0 || result->status == 1 || result->status == 3));
+      CHECK_THAT(result->err, !Catch::Contains("mount: ") && !Catch::Contains("bash: "));
+      ++count;
+    }
+  }
+  CHECK(count >= 20);
+}
+
+TEST_CASE("every link inside the repository leads to a file, and to a heading of it")
+{
+  const RE2 link(R"(\]\(([^():#]*)(?:#([^()]*))?\))");
+  for (const std::string& page : pages()) {
+    const std::string text = read_file(page);
+    re2::StringPiece rest(text);
+    for (std::string name, anchor; RE2::FindAndConsume(&rest, link, &name, &anchor);) {
+      CAPTURE(page, name, anchor);
+      const std::string file = name.empty() ? page : join_path(parent_of(page), name);
+      REQUIRE(Host::live().status(file));
+      if (!anchor.empty()) {
+        std::string headings = replace_all(to_lower(read_file(file)), " ", "-");
+        RE2::GlobalReplace(&headings, "[^a-z0-9_#\n-]", "");
+        CHECK(contains(headings, "#-" + anchor + "\n"));
+      }
+    }
+  }
+}
