@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -67,6 +68,9 @@ public:
     ZSTD_inBuffer in{.src = input.data(), .size = input.size(), .pos = 0};
     ZSTD_outBuffer out{.dst = output, .size = room, .pos = 0};
     const std::size_t status = ZSTD_decompressStream(context_, &out, &in);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) {
+      return fail(Cause::over_limit, "needs more memory to decompress than the doctor can get");
+    }
     if (ZSTD_isError(status) != 0) {
       return damaged_stream(ZSTD_getErrorName(status));
     }

@@ -150,6 +150,18 @@ TEST_CASE("a compressed log without end is read until the deadline")
              Contains("in time"));
 }
 
+TEST_CASE("a zstd window that memory cannot hold is not called damage")
+{
+  if (is_sanitized) {
+    skip("AddressSanitizer cannot run under a cap on addresses");
+    return;
+  }
+  const Tree tree;
+  const std::string_view frame_of_2_gib("\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00z", 10);
+  CHECK_THAT(said_under_caps({"explain", tree.write("/log.zst", frame_of_2_gib)}),
+             Contains("needs more memory"));
+}
+
 TEST_CASE("containers of GPU code and the loader's cache refuse what is past their limits")
 {
   const auto complaint_about = [](const std::string& bundles) {
