@@ -120,7 +120,8 @@ TEST_CASE("the init container's call probes with no PATH, no HOME and a read-onl
       "exec env -i LD_PRELOAD=\"$LD_PRELOAD\" ASAN_OPTIONS=verify_asan_link_order=0 " +
       call;
   const std::optional<CommandResult> result =
-      run_simulated({.gpus = "gfx1030", .faults = "flipped-bit"}, {"bash", "-c", script});
+      run_simulated({.gpus = "gfx1030", .faults = "flipped-bit"},
+                    {"unshare", "--map-current-user", "--keep-caps", "--mount", "bash", "-c", script});
   if (result) {
     CHECK(result->status == 1);
     CHECK_THAT(result->err, Catch::Contains("gemm.wrong-result"));
