@@ -10,6 +10,7 @@
 #include "rules/judge.hpp"
 
 #include <algorithm>
+#include <fmt/core.h>
 
 namespace rocm_doctor {
 namespace {
@@ -36,6 +37,31 @@ std::optional<std::string> output_file(std::string_view name)
     throw BadInput("-o needs a file in a folder that exists, not '" + std::string(name) + "'");
   }
   return std::string(name);
+}
+
+std::optional<Format> format_named_in(std::string_view output)
+{
+  const std::string_view name = before(output, "=");
+  if (name == output || name.empty() || matches_pattern("*[!A-Za-z]*", name)) {
+    return std::nullopt;
+  }
+  if (const std::optional<Format> format = enum_named<Format>(name)) {
+    return format;
+  }
+  throw BadInput(fmt::format("-o: there is no format '{}'; the formats are {}. For a file of that name, "
+                             "put ./ in front",
+                             name, names_of(Format{})));
+}
+
+void add_destination(OutputPlan& plan, const Destination& destination)
+{
+  const auto twin = std::ranges::find(plan.destinations, destination.file, &Destination::file);
+  if (twin == plan.destinations.end() || destination.file.value_or("").starts_with("/dev/")) {
+    plan.destinations.push_back(destination);
+  } else if (twin->format != destination.format) {
+    throw BadInput(fmt::format("-o: {} cannot take both {} and {}", destination.file.value_or("the output"),
+                               name_of(twin->format), name_of(destination.format)));
+  }
 }
 
 // The call without its output flags, to which the hint adds its own.
@@ -123,11 +149,11 @@ OutputPlan plan_output(const Arguments& arguments)
                   .call = repeatable_call(arguments)};
   bool is_redirected = false;
   for (const std::string& output : arguments.values("output")) {
-    const std::optional<Format> named =
-        contains(output, "=") ? enum_named<Format>(before(output, "=")) : std::nullopt;
-    plan.destinations.push_back({.format = named.value_or(asked.value_or(format_by_extension(output))),
-                                 .file = output_file(named ? after(output, "=") : output)});
-    is_redirected = is_redirected || !named || !plan.destinations.back().file;
+    const std::optional<Format> named = format_named_in(output);
+    const Destination destination{.format = named.value_or(asked.value_or(format_by_extension(output))),
+                                  .file = output_file(named ? after(output, "=") : output)};
+    add_destination(plan, destination);
+    is_redirected = is_redirected || !named || !destination.file;
   }
   if (!is_redirected) {
     plan.destinations.push_back({.format = asked.value_or(Format::text)});

@@ -62,6 +62,22 @@ Result<void> write_in_place(const std::string& path, std::string_view bytes, int
   return write_all(file.get(), bytes, path);
 }
 
+// The file is a mount of its own, as Kubernetes' /dev/termination-log is, or its folder is closed to us.
+bool forbids_replacing(int error)
+{
+  return error == EBUSY || error == EACCES || error == EPERM || error == EROFS;
+}
+
+// Leaves the file empty where it cannot be whole.
+Result<void> overwrite(const std::string& path, std::string_view bytes)
+{
+  Result<void> written = write_in_place(path, bytes, O_TRUNC);
+  if (!written) {
+    open_named(path, O_WRONLY | O_TRUNC);
+  }
+  return written;
+}
+
 // A handler, unlike SIG_IGN, is not inherited by the programs that we start.
 void let_the_call_fail(int signal_number)
 {
@@ -146,21 +162,24 @@ Result<void> write_file(const std::string& path, std::string_view bytes)
   const std::string place = resolved != nullptr ? resolved : path;
   std::free(resolved);
 
-  const std::string draft = place + "." + std::to_string(::getpid()) + ".part";
+  // In a container each run has the same pid, and a killed one leaves its draft behind.
+  const std::string draft =
+      place + "." + std::to_string(::getpid()) + "-" + std::to_string(now_milliseconds()) + ".part";
   const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) {
-    return fail_with_errno(errno, path);
+    return old && forbids_replacing(errno) ? overwrite(path, bytes) : fail_with_errno(errno, path);
   }
   if (old) {
     ::fchmod(file.get(), old->mode & 0777U);
   }
   Result<void> written = write_all(file.get(), bytes, path);
-  if (written && (::fsync(file.get()) != 0 || ::rename(draft.c_str(), place.c_str()) != 0)) {
-    written = fail_with_errno(errno, path);
+  if (written && ::fsync(file.get()) == 0 && ::rename(draft.c_str(), place.c_str()) == 0) {
+    return {};
   }
-  if (!written) {
-    ::unlink(draft.c_str());
+  if (written) {
+    written = old && forbids_replacing(errno) ? overwrite(path, bytes) : fail_with_errno(errno, path);
   }
+  ::unlink(draft.c_str());
   return written;
 }
 

@@ -26,7 +26,8 @@ void write_standard_error(std::string_view bytes);
 // Whether some thread waits for the reader of a pipe or a terminal.
 bool is_writing_to_a_stream();
 
-// Whole or not at all: written beside the file, then renamed over it. A device or a pipe is written directly.
+// Whole or not at all: written beside the file, then renamed over it. A device or a pipe is written directly,
+// and so is a file that cannot be replaced.
 Result<void> write_file(const std::string& path, std::string_view bytes);
 Result<void> append_to_file(const std::string& path, std::string_view bytes);
 

@@ -145,6 +145,33 @@ TEST_CASE("one run writes several formats, each file whole or not at all")
   CHECK_THAT(machine.read("/out/j"), Catch::StartsWith("<?xml"));
 }
 
+TEST_CASE("a mistyped format, or two formats for one file, is a wrong call")
+{
+  const Machine machine = healthy_machine();
+  CHECK_THAT(in_shell(R"(cd "$2"; "$1" --root . -o jsno=report)", machine).err, Catch::Contains("no format 'jsno'"));
+  CHECK_THAT(in_shell(R"(cd "$2"; "$1" --root . -o json=report -o junit=report)", machine).err,
+             Catch::Contains("cannot take both json and junit"));
+  CHECK(in_shell(R"(cd "$2"; "$1" --root . -o ./jsno=report && test -s jsno=report)", machine).status == 0);
+}
+
+// As Kubernetes' /dev/termination-log and Docker's -v FILE:FILE are.
+TEST_CASE("a file that is a mount of its own is written too")
+{
+  if (run_command({"unshare", "-rm", "true"}).status != 0) {
+    return skip("needs a mount namespace");
+  }
+  const std::string folder_mount = GENERATE("true", "mount --bind -o ro pod pod");
+  const Machine machine = healthy_machine();
+  machine.write("/message", "an older and longer message\n");
+  machine.write("/pod/log");
+  const CommandResult result = in_shell(R"(cd "$2"; unshare -rm sh -c ')" + folder_mount +
+                                            R"( && mount --bind message pod/log && "$0" --root . -o line=pod/log' "$1")",
+                                        machine);
+  CHECK(result.status == 0);
+  CHECK(machine.read("/message") == "healthy\n");
+  CHECK(machine.host().list("/pod")->size() == 1);
+}
+
 TEST_CASE("output that cannot be written is an error, not a pass")
 {
   const std::string script =
