@@ -7,6 +7,8 @@
 #include "rocm_doctor/facts/options.hpp"
 #include "rocm_doctor/path.hpp"
 
+#include <set>
+
 namespace rocm_doctor {
 namespace {
 
@@ -33,22 +35,43 @@ std::vector<std::string> report_files(const std::vector<std::string>& words)
   return files;
 }
 
+// A node goes by its label if `labels` is given and no other node has taken it, and else by its file.
+Result<void> add_to_fleet(Fleet& fleet, const std::string& file, const Facts& schema,
+                          std::set<std::string>* labels)
+{
+  const Result<Report> report = load_report(file, schema);
+  if (!report) {
+    return fail(report.error());
+  }
+  if (report->facts.coverage<Options>() == Coverage::unfilled) {
+    return fail(Cause::malformed, "holds no facts of a machine", file);
+  }
+  const std::optional<std::string> label = report->facts.only<Options>().label;
+  try {
+    fleet.add(label && labels != nullptr && labels->insert(*label).second ? *label : file, *report);
+  } catch (const BadInput& error) {
+    return fail(Cause::over_limit, error.what(), file);
+  }
+  return {};
+}
+
 int compare(const Arguments& arguments)
 {
   const std::vector<std::string> files = report_files(arguments.words);
   const Facts schema = built_in_schema();
   Fleet fleet;
-  std::vector<std::string> unreadable;
+  std::set<std::string> labels;
+  std::vector<Unreadable> unreadable;
   for (const std::string& file : files) {
-    const Result<Report> report = load_report(file, schema);
-    if (report) {
-      // Two reports are often of one machine, and then only their files tell them apart.
-      fleet.add(files.size() == 2 ? file : report->facts.only<Options>().label.value_or(file), *report);
-    } else if (files.size() == 2) {
-      throw BadInput(report.error().message());
-    } else {
-      unreadable.push_back(report.error().message());
+    // Two reports are often of one machine, and then only their files tell them apart.
+    if (const Result<void> added = add_to_fleet(fleet, file, schema, files.size() == 2 ? nullptr : &labels);
+        !added) {
+      unreadable.push_back({file, added.error().detail});
     }
+  }
+  if (files.size() - unreadable.size() < 2) {
+    throw BadInput(unreadable.front().file + ": " + unreadable.front().reason +
+                   (files.size() > 2 ? "; fewer than two of the reports can be read" : ""));
   }
   Comparison comparison = fleet.compare();
   comparison.unreadable = std::move(unreadable);

@@ -2,6 +2,7 @@
 #include "cli/settings.hpp"
 #include "cli/terminal.hpp"
 #include "diagnosis/given_log.hpp"
+#include "host/streams.hpp"
 #include "logs/log_file.hpp"
 #include "report/json_report.hpp"
 #include "report/log_answer.hpp"
@@ -60,12 +61,23 @@ Report answer_for(const ScannedLog& log, const RuleSet& rules)
   return report;
 }
 
+// A log is most often explained where it was written.
+System names_of_the_caller()
+{
+  const Environment environment = Environment::of_this_process();
+  return {.host_name = Host::live().read_attribute("/proc/sys/kernel/hostname").value_or(""),
+          .user = environment.get("USER"),
+          .home = environment.get("HOME")};
+}
+
 int explain_log(const ScannedLog& log, std::string_view name, const RuleSet& rules,
                 const Arguments& arguments)
 {
   Report report = answer_for(log, rules);
   if (arguments.has("json")) {
-    redact_with_findings(report);
+    if (!arguments.has("no-redact")) {
+      redact_with_findings(report, names_of_the_caller());
+    }
     print(render_json(report));
     return has_known_line(log) ? exit_healthy : exit_unknown;
   }
@@ -119,6 +131,9 @@ void refuse_mistyped_name(const std::string& text, const ScannedLog& log, const 
 int explain(const Arguments& arguments)
 {
   const RuleSet rules = rules_from(arguments);
+  for (const std::string& refusal : rules.refused) {
+    write_standard_error("rocm-doctor: " + printable(refusal) + "\n");
+  }
   const Deadline deadline = Deadline::in_milliseconds(request_from(arguments, rules).timeout_milliseconds);
   const std::string text = join(arguments.words, " ");
   if (const Rule* rule = rules.find(text)) {
@@ -151,6 +166,7 @@ Command explain_command()
           .min_words = 1,
           .max_words = any_number,
           .flags = {{.name = "json", .about = "Print the answer in the shape of a report"},
+                    {.name = "no-redact", .about = "Keep names, home folders and secrets in the JSON"},
                     {.name = "verbose", .about = "Show every known line and every cause", .letter = 'v'},
                     {.name = "timeout", .value = "SECONDS", .about = "A deadline for reading; 60 by default"},
                     rules_flag()},

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::int64_t max_plugin_milliseconds = 10'000;
 constexpr std::size_t max_plugin_bytes = 1U << 20U;
+constexpr std::size_t max_reason_bytes = 320;
 
 // A quarter of what is left, so that a plug-in that hangs leaves the probes their time.
 Deadline plugin_deadline(const Context& context)
@@ -41,6 +42,9 @@ Document answer_of(const std::string& plugin, const Request& request, const Cont
 // All of its tables or none.
 std::vector<Table> tables_in(const Document& answer, const Facts& facts, const RuleSet& rules)
 {
+  if (facts.tables().size() + answer.at("facts").members().size() > max_report_tables) {
+    answer["facts"].reject(fmt::format("would give the report more than {} tables", max_report_tables));
+  }
   std::vector<Table> tables;
   for (const Document& rows : answer.at("facts").members()) {
     const Table* known = facts.find(rows.key());
@@ -61,7 +65,8 @@ Outcome outcome_in(const Document& answer)
     answer["status"].reject("must be done, partial, skipped or failed");
   }
   return {.status = *status,
-          .reason = shorten(answer["reason"].text_or(""), 200),
+          .reason = shorten(answer["reason"].text_or(*status == CheckStatus::done ? "" : "it gave no reason"),
+                            max_reason_bytes),
           .excused = *status == CheckStatus::skipped};
 }
 

@@ -10,8 +10,11 @@ namespace rocm_doctor {
 namespace {
 
 constexpr std::size_t max_detailed_findings = 3;
-constexpr std::size_t max_listed = 12;
+constexpr std::size_t max_listed = 20;
 constexpr std::size_t max_text_bytes = 600;
+constexpr std::size_t max_commands_bytes = 2400;
+// Three findings and three lists, each within this, always leave the summary room in a comment.
+constexpr std::size_t max_part_bytes = 9000;
 
 // Backticks that the text cannot close.
 std::string fence_for(std::string_view text, std::size_t least)
@@ -63,30 +66,45 @@ std::string markdown_heading(const Finding& finding)
                      inert(finding.title));
 }
 
+void add_if_it_fits(std::string& part, const std::string& more)
+{
+  part += part.size() + more.size() <= max_part_bytes ? more : "";
+}
+
 std::string markdown_finding(const Finding& finding)
 {
   std::string text = markdown_heading(finding) + "\n\n";
   for (const Evidence& evidence : finding.evidence) {
-    text += fmt::format("- {}: {}\n", inert(replace_all(evidence.name, "_", " ")),
-                        code_span(evidence.value.to_string()));
+    add_if_it_fits(text, fmt::format("- {}: {}\n", inert(replace_all(evidence.name, "_", " ")),
+                                     code_span(evidence.value.to_string())));
   }
-  text += "\n" + inert(finding.why) + "\n\n";
+  text += "\n";
+  add_if_it_fits(text, inert(finding.why) + "\n\n");
   for (const Fix& fix : finding.fixes) {
     const std::string needs = needs_in_words(fix);
-    text += fmt::format("*Fix{}:* {}\n\n", needs.empty() ? "" : " (" + needs + ")", inert(fix.say));
+    std::string advice =
+        fmt::format("*Fix{}:* {}\n\n", needs.empty() ? "" : " (" + needs + ")", inert(fix.say));
     const std::string commands = join(fix.commands, "\n") + "\n";
-    text += fix.commands.empty() || commands.size() > 4 * max_text_bytes ? "" : code_block(commands, "sh");
+    if (commands.size() > max_commands_bytes) {
+      advice += "Its commands are long, and stand in the whole report.\n\n";
+    } else if (!fix.commands.empty()) {
+      advice += code_block(commands, "sh");
+    }
+    add_if_it_fits(text, advice);
   }
   return text;
 }
 
-std::string markdown_list(std::vector<std::string> items)
+std::string markdown_list(const std::vector<std::string>& items)
 {
-  if (items.size() > max_listed) {
-    items[max_listed - 1] = fmt::format("and {} more", items.size() - max_listed + 1);
-    items.resize(max_listed);
+  std::string list;
+  std::size_t shown = 0;
+  for (; shown < std::min(items.size(), max_listed) && list.size() + items[shown].size() < max_part_bytes;
+       ++shown) {
+    list += "- " + items[shown] + "\n";
   }
-  return items.empty() ? "" : "- " + join(items, "\n- ") + "\n\n";
+  list += shown < items.size() ? fmt::format("- and {} more\n", items.size() - shown) : "";
+  return list.empty() ? "" : list + "\n";
 }
 
 std::string markdown_summary(const Report& report)
@@ -102,7 +120,7 @@ std::string markdown_summary(const Report& report)
     overview.push_back(
         fmt::format("{} {}: {}", line.trouble ? trouble : "✓", inert(line.label), inert(line.text)));
   }
-  text += markdown_list(std::move(overview));
+  text += markdown_list(overview);
 
   std::vector<std::string> rest;
   for (std::size_t detailed = 0; const Finding& finding : report.findings) {
@@ -113,12 +131,12 @@ std::string markdown_summary(const Report& report)
                      (finding.explained_by ? " (follows from `" + *finding.explained_by + "`)" : ""));
     }
   }
-  text += rest.empty() ? "" : "Further findings:\n\n" + markdown_list(std::move(rest));
+  text += rest.empty() ? "" : "Further findings:\n\n" + markdown_list(rest);
   std::vector<std::string> gaps;
   for (const Gap& gap : gaps_in(report)) {
     gaps.push_back(inert(gap.text));
   }
-  return text + (gaps.empty() ? "" : "Not checked:\n\n" + markdown_list(std::move(gaps)));
+  return text + (gaps.empty() ? "" : "Not checked:\n\n" + markdown_list(gaps));
 }
 
 } // namespace

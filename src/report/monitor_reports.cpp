@@ -93,6 +93,11 @@ std::string render_prometheus(const Report& report)
         1;
     milliseconds += check.milliseconds;
   }
+  // No sample where they were not counted: an alert must not take that for none.
+  std::map<std::string, double> gpus;
+  if (report.facts.coverage_of("gpus") == Coverage::complete && !report.facts.only<Options>().gfx) {
+    gpus[""] = static_cast<double>(report.facts.rows_of("gpus").size());
+  }
   const std::string about = join({metric_label("version", tool_version()),
                                   metric_label("simulated", Value(is_simulated(report)).to_string()),
                                   metric_label("label", report.facts.only<Options>().label.value_or(""))},
@@ -101,8 +106,7 @@ std::string render_prometheus(const Report& report)
          gauge("verdict", "1 for the verdict of the last run, 0 for the others.", verdicts) +
          gauge("findings", "Findings of the last run, by rule.", findings) +
          gauge("check", "How each check ended.", checks) +
-         gauge("gpus", "Devices that the runtime would number.",
-               {{"", report.facts.rows_of("gpus").size()}}) +
+         gauge("gpus", "Devices that the runtime would number.", gpus) +
          gauge("duration_seconds", "The time that the checks took.",
                {{"", static_cast<double>(milliseconds) / 1000}});
 }

@@ -30,11 +30,15 @@ std::string narrowed(std::string_view text)
   return narrow;
 }
 
-// No line of JSON starts with ">", or with the no-break spaces that a web page indents with.
+// No line of JSON starts with ">", a CI log's time or the no-break spaces that a web page indents with.
+// Nor does JSON hold the colours of `jq`.
 std::string unquoted(std::string_view text)
 {
-  static const RE2 margin("(?m)^(?:[ \t>]|\xC2\xA0|\xEF\xBB\xBF)+", RE2::Latin1);
-  std::string plain = replace_all(text, "\r", "\n");
+  static const RE2 colour(R"(\x1b\[[\d;]*[mK])", RE2::Latin1);
+  static const RE2 margin(R"((?m)^(?:[ \t>]|\xC2\xA0|\xEF\xBB\xBF|\d{4}-\d\d-\d\dT[\d:.]+Z)+)", RE2::Latin1);
+  std::string plain =
+      replace_all(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"), "\":\xC2\xA0", "\": ");
+  RE2::GlobalReplace(&plain, colour, "");
   RE2::GlobalReplace(&plain, margin, "");
   return plain;
 }

@@ -1,57 +1,19 @@
 #include "report/redaction.hpp"
 
-#include "rocm_doctor/facts/system.hpp"
+#include "report/privacy.hpp"
+#include "rocm_doctor/facts/options.hpp"
+#include "rocm_doctor/path.hpp"
 #include "rocm_doctor/stand_ins.hpp"
 #include "rocm_doctor/text.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
-#include <re2/re2.h>
+#include <map>
 
 namespace rocm_doctor {
 namespace {
 
-// Names that stock images give everyone. They reveal nothing, and taking them out of every text would
-// break paths such as /opt/rocm and /usr/lib/ollama.
-constexpr std::string_view stock_names =
-    "root nobody user admin ubuntu debian fedora arch archlinux nixos gentoo centos rocky localhost docker "
-    "podman "
-    "runner vagrant ec2-user jovyan ollama llama rocm amd amdgpu radeon hip gpu render video node test dev "
-    "build "
-    "app lib bin usr opt home python pytorch torch conda slurm linux server desktop host workstation";
-
-// The first group of each pattern is what must go.
-struct Shape {
-  std::string_view kind;
-  RE2 pattern;
-};
-
-const auto& private_shapes()
-{
-  static const Shape shapes[] = {
-      {"secret", {R"(://([^/\s:@<]+:[^/\s@]+)@)"}},
-      {"secret", {R"((?i)\b(?:bearer|authorization:\s*(?:basic|token))\s+([\w.~+/=-]{8,}))"}},
-      {"secret",
-       {R"((?i)(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|(?:access|private|secret)[_-]?key)"
-        R"((?:_id)?|credentials?|signature|\bsig)["']?\s*[=:]\s*("[^"<][^"]*"|'[^'<][^']*'|[^\s"'<,;&]+))"}},
-      {"secret", {R"((?i)--[\w-]*(?:token|secret|password|api-?key)\s+([^\s<-]\S*))"}},
-      {"secret",
-       {R"(\b((?:hf_|gh[opsu]_|github_pat_|glpat-|sk-|xox[abp]-)[\w-]{16,}|A[KS]IA[A-Z0-9]{16}|)"
-        R"(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+))"}},
-      {"uuid", {R"((?i)\b(GPU-[0-9a-f]{4,}(?:-[0-9a-f]{4,})*)\b)"}},
-      {"address", {R"(\b([\w.+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})\b)"}},
-      {"address", {R"((?i)(?:^|[^\w:])((?:[0-9a-f]{2}:){5}[0-9a-f]{2})\b)"}},
-      {"address",
-       {R"((?i)(?:^|[^\w:])((?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|[0-9a-f]{4}(?::[0-9a-f]{1,4})*::)"
-        R"([0-9a-f]{1,4}(?::[0-9a-f]{1,4})*)\b)"}},
-      // Not after a letter, a dot or a dash, where four numbers are a version.
-      {"address",
-       {R"((?:^|[\s=@(\[,"']|//)((?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)))"
-        R"((?:$|[^\w.+-]|\.\s|\.$))"}},
-      {"user", {R"((?:^|[^\w.~-])(?:/var|/mnt/[a-z])?/(?:home|Users)/([^/\s:"'<`]+))"}},
-  };
-  return shapes;
-}
+constexpr int first_uid_of_a_person = 1000;
 
 bool is_name_letter(char letter)
 {
@@ -80,88 +42,117 @@ std::string replace_word(std::string_view text, std::string_view word, std::stri
   return replaced.append(text.substr(copied));
 }
 
+// A long line of a log is cut at any byte, and half of a name or a secret is no longer recognised.
+std::string without_cut_words(std::string text)
+{
+  static const RE2 cut_word(R"(^(\.\.\.)[^\s/]+|^(.{200,}[\s/])[^\s/]+(\.\.\.)$)", RE2::Latin1);
+  while (contains(text, "...") && RE2::Replace(&text, cut_word, R"(\1\2\3)")) {
+  }
+  return text;
+}
+
 class Redactor {
 public:
-  explicit Redactor(const Facts& facts)
+  Redactor(const Facts& facts, const System& system)
   {
-    const System system = facts.only<System>();
-    if (system.home && system.home->size() > 1 && is_personal_home(*system.home, system)) {
-      known_.push_back({*system.home, std::string(home_stand_in)});
-    }
-    if (system.user && is_revealing(*system.user)) {
-      known_.push_back({*system.user, std::string(user_stand_in)});
-    }
-    for (const Table& table : facts.tables()) {
-      for (const Row& row : table.rows) {
-        for (std::size_t index = 0; index < row.size(); ++index) {
-          learn(table.columns[index].privacy, row[index].text());
-        }
-      }
-    }
-    named_ = known_;
-    // A host's full name before its short one, and a home folder before the user's name in it.
-    std::ranges::stable_sort(named_, std::greater(), [](const StandIn& one) { return one.value.size(); });
+    for_each_text(facts, [&](const Column& /*column*/, const std::string& text) { count_stand_ins(text); });
+    // Whoever types a command for a service is not its account, so "$USER" and "$HOME" would mislead.
+    learn_judged_user(system, facts.only<Options>().unit && system.uid < first_uid_of_a_person);
+    learn("host", system.host_name.value_or(""));
+    for_each_text(
+        facts, [&](const Column& column, const std::string& text) { learn(private_kind_of(column), text); });
+    names_.assign(stand_ins_.begin(), stand_ins_.end());
+    // A host's full name before its short one.
+    std::ranges::stable_sort(names_, std::greater(), [](const auto& name) { return name.first.size(); });
   }
 
   std::string operator()(std::string text)
   {
-    for (const Shape& shape : private_shapes()) {
-      if (shape.kind != "user") {
-        text = without(shape, text);
-      }
+    text = without_cut_words(std::move(text));
+    for (const PrivateShape& shape : shapes_of_values()) {
+      text = without(shape, text);
     }
-    for (const auto& [value, stand_in] : named_) {
-      text = replace_word(text, value, stand_in);
+    text = home_.empty() ? text : replace_word(text, home_, home_stand_in_);
+    for (const PrivateShape& shape : shapes_of_names()) {
+      text = without(shape, text);
     }
-    return without(*std::rbegin(private_shapes()), text);
+    if (hosts_of_the_site_) {
+      text = without(*hosts_of_the_site_, text);
+    }
+    for (const auto& [name, stand_in] : names_) {
+      text = replace_word(text, name, stand_in);
+    }
+    return text;
   }
 
 private:
-  struct StandIn {
-    std::string value;
-    std::string text;
-  };
-
-  static bool is_revealing(std::string_view name)
+  static void for_each_text(const Facts& facts, const auto& visit)
   {
-    return name.size() > 1 && !name.starts_with('<') && !position_of_word(stock_names, to_lower(name));
+    for (const Table& table : facts.tables()) {
+      for (const Row& row : table.rows) {
+        for (std::size_t index = 0; index < row.size(); ++index) {
+          if (row[index].type() == Type::text) {
+            visit(table.columns[index], row[index].text());
+          }
+        }
+      }
+    }
   }
 
-  // A service's home, such as /usr/share/ollama, is no secret, and "$HOME" would name another's.
-  static bool is_personal_home(const std::string& home, const System& system)
+  // A replayed report has stand-ins already, and a log that came later must get others.
+  void count_stand_ins(re2::StringPiece text)
   {
-    return home.starts_with("/home/") || is_revealing(system.user.value_or("unknown"));
+    static const RE2 stand_in(R"(<([a-z]+)-(\d{1,6})>)", RE2::Latin1);
+    std::string kind;
+    for (int number = 0; RE2::FindAndConsume(&text, stand_in, &kind, &number);) {
+      last_numbers_[kind] = std::max(last_numbers_[kind], number);
+    }
   }
 
-  void learn(Privacy privacy, const std::string& value)
+  void learn_judged_user(const System& system, bool is_service)
   {
-    if (privacy == Privacy::none || !is_revealing(value) || value == "GPU-XX") {
+    std::string home = system.home.value_or("");
+    home.erase(home.find_last_not_of('/') + 1);
+    // A home such as /tmp or /usr/share/ollama is no secret.
+    if (home.starts_with("/home/") || (home.starts_with('/') && is_revealing(file_name(home)))) {
+      home_stand_in_ = is_service ? stand_in_for("home", home) : std::string(home_stand_in);
+      home_ = std::move(home);
+    }
+    if (system.user && is_revealing(*system.user) && !is_service) {
+      stand_ins_.emplace(*system.user, user_stand_in);
+    }
+  }
+
+  void learn(std::string_view kind, const std::string& value)
+  {
+    if (kind.empty() || !is_revealing(value) || value == "GPU-XX") {
       return;
     }
-    if (privacy == Privacy::host_name) {
-      const std::string stand_in = stand_in_for("host", value);
-      if (const std::string short_name(before(value, ".")); short_name != value && is_revealing(short_name)) {
-        known_.push_back({short_name, stand_in});
-      }
-    } else if (privacy == Privacy::serial) {
-      stand_in_for(value.starts_with("GPU-") ? "uuid" : "serial", value);
-    } else if (privacy == Privacy::user_name) {
-      stand_in_for("user", value);
+    const std::string stand_in = stand_in_for(value.starts_with("GPU-") ? "uuid" : kind, value);
+    const std::string short_form(kind == "host" ? before(value, ".") : after(value, "GPU-"));
+    if (is_revealing(short_form)) {
+      stand_ins_.emplace(short_form, stand_in);
+    }
+    if (kind == "host" && !hosts_of_the_site_) {
+      // This host with a domain that the kernel does not know, or another one in the domain that it knows.
+      const std::string domain(after(value, "."));
+      const std::string own = is_revealing(short_form) ? short_form : value;
+      hosts_of_the_site_.emplace(
+          "host", fmt::format(R"((?i)\b({}(?:\.[a-z][\w-]*){{2,}}{})\b)", RE2::QuoteMeta(own),
+                              contains(domain, ".") ? R"(|[\w-]+\.)" + RE2::QuoteMeta(domain) : ""));
     }
   }
 
   std::string stand_in_for(std::string_view kind, const std::string& value)
   {
-    if (const auto found = std::ranges::find(known_, value, &StandIn::value); found != known_.end()) {
-      return found->text;
+    std::string& stand_in = stand_ins_[value];
+    if (stand_in.empty()) {
+      stand_in = fmt::format("<{}-{}>", kind, ++last_numbers_[std::string(kind)]);
     }
-    const std::string stem = fmt::format("<{}-", kind);
-    const auto number =
-        std::ranges::count_if(known_, [&](const StandIn& one) { return one.text.starts_with(stem); });
-    return known_.emplace_back(StandIn{value, fmt::format("{}{}>", stem, number + 1)}).text;
+    return stand_in;
   }
 
-  std::string without(const Shape& shape, const std::string& text)
+  std::string without(const PrivateShape& shape, const std::string& text)
   {
     std::string kept;
     std::size_t copied = 0;
@@ -169,27 +160,33 @@ private:
     while (shape.pattern.Match(text, copied, text.size(), RE2::UNANCHORED, groups, 2)) {
       const std::size_t start = groups[1].data() - text.data();
       const std::string value(groups[1].data(), groups[1].size());
-      kept.append(text, copied, start - copied)
-          .append(is_revealing(value) ? stand_in_for(shape.kind, value) : value);
+      // A stock name is a poor password, but it is one.
+      const bool goes = shape.kind == "secret" || is_revealing(value);
+      kept.append(text, copied, start - copied).append(goes ? stand_in_for(shape.kind, value) : value);
       copied = start + value.size();
     }
     return kept.append(text, copied);
   }
 
-  std::vector<StandIn> known_;
-  std::vector<StandIn> named_; // those from private columns, which are looked for in every text
+  std::map<std::string, std::string> stand_ins_;
+  std::map<std::string, int> last_numbers_;
+  std::vector<std::pair<std::string, std::string>> names_; // from private columns; looked for in every text
+  std::string home_;
+  std::string home_stand_in_;
+  std::optional<PrivateShape> hosts_of_the_site_;
 };
 
 void redact_facts(Redactor& redacted, Facts& facts, std::vector<CheckRecord>& checks)
 {
   for (Table table : std::vector(facts.tables())) {
-    for (std::size_t index = 0; index < table.columns.size(); ++index) {
-      const Column& column = table.columns[index];
-      if (column.type != Type::text || column.privacy == Privacy::published) {
-        continue;
-      }
-      for (Row& row : table.rows) {
-        row[index] = row[index].is_null() ? Value() : Value(redacted(row[index].text()));
+    for (Row& row : table.rows) {
+      for (std::size_t index = 0; index < row.size(); ++index) {
+        const Column& column = table.columns[index];
+        if (row[index].type() == Type::integer && private_kind_of(column) == "serial") {
+          row[index] = Value(); // a number has no stand-in
+        } else if (!stays_as_it_is(column, row[index])) {
+          row[index] = Value(redacted(row[index].text()));
+        }
       }
     }
     const Coverage coverage = facts.coverage_of(table.name);
@@ -197,6 +194,9 @@ void redact_facts(Redactor& redacted, Facts& facts, std::vector<CheckRecord>& ch
   }
   for (CheckRecord& check : checks) {
     check.outcome.reason = redacted(check.outcome.reason);
+    if (const std::string_view plugin = after(check.name, "plugin:"); !plugin.empty()) {
+      check.name = "plugin:" + redacted(std::string(plugin));
+    }
   }
 }
 
@@ -204,19 +204,20 @@ void redact_facts(Redactor& redacted, Facts& facts, std::vector<CheckRecord>& ch
 
 void redact(Facts& facts, std::vector<CheckRecord>& checks)
 {
-  Redactor redacted(facts);
+  Redactor redacted(facts, facts.only<System>());
   redact_facts(redacted, facts, checks);
 }
 
-void redact_with_findings(Report& report)
+void redact_with_findings(Report& report, const System& here)
 {
-  Redactor redacted(report.facts);
+  Redactor redacted(report.facts, here);
   redact_facts(redacted, report.facts, report.checks);
   for (Finding& finding : report.findings) {
     finding.title = redacted(finding.title);
     for (Evidence& evidence : finding.evidence) {
-      evidence.value =
-          evidence.value.type() == Type::text ? Value(redacted(evidence.value.text())) : evidence.value;
+      if (evidence.value.type() == Type::text && evidence.name != "signature") {
+        evidence.value = Value(redacted(evidence.value.text()));
+      }
     }
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rocm_doctor/facts/system.hpp"
 #include "rocm_doctor/report.hpp"
 
 namespace rocm_doctor {
@@ -11,7 +12,8 @@ namespace rocm_doctor {
 // Findings are left as they are: judge the redacted facts again, as a replay would.
 void redact(Facts& facts, std::vector<CheckRecord>& checks);
 
-// For a report whose findings come from no rule's query, such as an explained log.
-void redact_with_findings(Report& report);
+// For a report whose findings come from no rule's query, such as an explained log. It has no
+// facts of a machine, so `here` gives the user, the home folder and the host to look for.
+void redact_with_findings(Report& report, const System& here);
 
 } // namespace rocm_doctor

@@ -10,7 +10,6 @@
 namespace rocm_doctor {
 namespace {
 
-constexpr std::size_t max_tables = 256;
 constexpr std::size_t max_columns = 128;
 constexpr std::size_t max_cells_of_a_table = 1'000'000;
 
@@ -70,8 +69,8 @@ std::vector<CheckRecord> saved_checks(const Document& entries)
 
 Facts saved_facts(const Document& tables, const std::vector<CheckRecord>& checks, Facts facts)
 {
-  if (tables.members().size() > max_tables) {
-    tables.reject(fmt::format("holds more than {} tables", max_tables));
+  if (tables.members().size() > max_report_tables) {
+    tables.reject(fmt::format("holds more than {} tables", max_report_tables));
   }
   for (const Document& rows : tables.members()) {
     const Table* known = facts.find(rows.key());
@@ -131,6 +130,10 @@ void add_json_rows(Table& table, const Document& rows)
       rows.reject(fmt::format("has more than {} values", max_cells_of_a_table));
     }
   }
+  // An empty table does not tell its columns, and SQL has no table without one.
+  if (table.columns.empty()) {
+    table.columns.push_back({.name = "unknown"});
+  }
   for (Row& row : table.rows) {
     row.resize(table.columns.size());
   }
@@ -146,7 +149,11 @@ Result<Report> read_saved_report(std::string_view text, const Facts& schema)
     return fail(document.error());
   }
   try {
-    if (const std::int64_t format = document->at("format").integer(); format > report_format) {
+    const std::int64_t format = document->at("format").integer();
+    if (format < 1) {
+      document->at("format").reject("must be at least 1");
+    }
+    if (format > report_format) {
       return fail(Cause::malformed,
                   fmt::format("the report has format {}, and this rocm-doctor {} reads up to format "
                               "{}; use a newer one",

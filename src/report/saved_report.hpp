@@ -5,6 +5,8 @@
 
 namespace rocm_doctor {
 
+constexpr std::size_t max_report_tables = 256;
+
 // A report as it was saved, from anyone. Its findings have their id, severity, title and standing, but
 // no fixes: commands come only from rules that are judged again.
 //

@@ -148,7 +148,8 @@ TEST_CASE("one run writes several formats, each file whole or not at all")
 TEST_CASE("a mistyped format, or two formats for one file, is a wrong call")
 {
   const Machine machine = healthy_machine();
-  CHECK_THAT(in_shell(R"(cd "$2"; "$1" --root . -o jsno=report)", machine).err, Catch::Contains("no format 'jsno'"));
+  CHECK_THAT(in_shell(R"(cd "$2"; "$1" --root . -o jsno=report)", machine).err,
+             Catch::Contains("no format 'jsno'"));
   CHECK_THAT(in_shell(R"(cd "$2"; "$1" --root . -o json=report -o junit=report)", machine).err,
              Catch::Contains("cannot take both json and junit"));
   CHECK(in_shell(R"(cd "$2"; "$1" --root . -o ./jsno=report && test -s jsno=report)", machine).status == 0);
@@ -164,9 +165,10 @@ TEST_CASE("a file that is a mount of its own is written too")
   const Machine machine = healthy_machine();
   machine.write("/message", "an older and longer message\n");
   machine.write("/pod/log");
-  const CommandResult result = in_shell(R"(cd "$2"; unshare -rm sh -c ')" + folder_mount +
-                                            R"( && mount --bind message pod/log && "$0" --root . -o line=pod/log' "$1")",
-                                        machine);
+  const CommandResult result =
+      in_shell(R"(cd "$2"; unshare -rm sh -c ')" + folder_mount +
+                   R"( && mount --bind message pod/log && "$0" --root . -o line=pod/log' "$1")",
+               machine);
   CHECK(result.status == 0);
   CHECK(machine.read("/message") == "healthy\n");
   CHECK(machine.host().list("/pod")->size() == 1);

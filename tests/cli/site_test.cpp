@@ -107,11 +107,20 @@ TEST_CASE("the example plug-in adds a table, a rule and a line")
              !Catch::Contains("site.gpu-hot"));
 }
 
+TEST_CASE("a plug-in may print an empty table that no rule declares")
+{
+  const Tree site;
+  const std::string plugin = site.write("/fans", "#!/bin/sh\necho '{\"facts\": {\"fans\": []}}'", 0755);
+  CHECK(check_machine(healthy_machine(), {"--plugin", plugin}).status == 0);
+}
+
 TEST_CASE("a broken, slow or noisy plug-in is reported, and spoils nothing else")
 {
   const auto [script, reason] = GENERATE(table<std::string, std::string>({
       {"echo 'no sensor' >&2; exit 4", "status 4: no sensor"},
       {"kill -SEGV $$", "signal 11"},
+      {R"(echo '{"status": "failed"}')", "it gave no reason"},
+      {R"sh(echo "{\"facts\": {$(seq -s, -f '"t%g": []' 300)}}")sh", "more than 256 tables"},
       {"echo hello", "not JSON"},
       {"exec yes", "more than 1 MiB"},
       {"sleep 600 & exec yes >&2", "did not end in time"},
@@ -142,6 +151,8 @@ TEST_CASE("a wrong rule file is reported, and the others still count")
   const CommandResult listed = run_doctor({"rules", "--rules", site.outside("/rules.d")});
   CHECK(listed.status == 2);
   CHECK_THAT(listed.err, Catch::Contains(complaint));
+  CHECK_THAT(run_doctor({"explain", "site.gpu-hot", "--rules", site.outside("/rules.d")}).err,
+             Catch::Contains(complaint));
 }
 
 TEST_CASE("root refuses what another user can change")

@@ -79,6 +79,26 @@ TEST_CASE("among many nodes the odd ones are named, and an unreadable report los
   CHECK_THAT(run_doctor({"compare", fleet.top()}).out,
              Catch::Contains("3 of 6 nodes are alike: n1, n2, n3") &&
                  Catch::Contains("n7.json: the report is cut off"));
+  CHECK_THAT(result.out, Catch::Contains(R"(n7.json","reason":"the report is cut off)"));
+
+  const std::string one = fleet.outside("n1.json");
+  CHECK(run_doctor({"compare", one, fleet.outside("n7.json"), fleet.outside("absent")}).status == 2);
+  CHECK_THAT(run_doctor({"compare", one, one, one, "--json"}).out,
+             Catch::Contains("\"n1\"") && Catch::Contains(one));
+}
+
+TEST_CASE("a node whose check did not finish is not one of the usual")
+{
+  Report hung = report_with_speeds("gfx90a", {1000});
+  hung.checks = {{.name = "probes", .outcome = Outcome::failed("did not end in time")},
+                 {.name = "kernel_log", .outcome = Outcome::not_applicable("needs root")}};
+  Fleet fleet;
+  fleet.add("a", report_with_speeds("gfx90a", {1000}));
+  fleet.add("b", hung);
+  fleet.add("c", report_with_speeds("gfx90a", {1000}));
+
+  CHECK(odd_groups_in(render_comparison_json(fleet.compare())) ==
+        std::vector<std::string>{"b: unfinished check probes"});
 }
 
 TEST_CASE("a GPU is slow only beside others of its model")

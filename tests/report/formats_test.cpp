@@ -81,6 +81,13 @@ TEST_CASE("promtool accepts the metrics")
   }
 }
 
+TEST_CASE("GPUs that were not counted are not reported as none")
+{
+  CHECK_THAT(outputs().read("/prometheus"), Catch::Contains("\nrocm_doctor_gpus 1\n"));
+  CHECK_THAT(check_machine(healthy_machine(), {"--skip", "gpus", "--format", "prometheus"}).out,
+             Catch::Contains("rocm_doctor_verdict") && !Catch::Contains("\nrocm_doctor_gpus"));
+}
+
 TEST_CASE("in rendered Markdown, the machine's text is only ever code")
 {
   std::string html = output_of({"cmark", "--unsafe", outputs().outside("/markdown")});
@@ -138,7 +145,11 @@ TEST_CASE("Markdown is always one comment")
         Coverage::complete);
     report.findings.assign(500,
                            {.id = "a.b", .title = std::string(9'000, '`'), .why = std::string(9'000, '*')});
+    report.findings[0].fixes = {{.say = "Set it.", .commands = {std::string(5'000, 'x')}}};
+    report.findings[0].title = report.findings[0].why = "Short";
+    report.findings[1].evidence.assign(200, {"path", Value(std::string(900, '`'))});
     const std::string comment = render_markdown(report);
+    CHECK_THAT(comment, Catch::Contains("Its commands are long"));
     CHECK(comment.size() <= max_comment_characters);
     CHECK_THAT(comment, Catch::Contains("attach") && !Catch::Contains("```json"));
   }

@@ -2,6 +2,7 @@
 #include "report/formats.hpp"
 #include "report/redaction.hpp"
 #include "rocm_doctor/document.hpp"
+#include "rocm_doctor/facts/options.hpp"
 #include "rocm_doctor/facts/system.hpp"
 #include "rocm_doctor/text.hpp"
 #include "support/catch.hpp"
@@ -42,6 +43,18 @@ TEST_CASE("what is private goes, and distinct values stay distinct")
       {"with hf_AbCdEfGhIjKlMnOpQrSt", "with <secret-1>"},
       {"from 10.1.2.3:29500 to 10.1.2.4, 10.1.2.3", "from <address-1>:29500 to <address-2>, <address-1>"},
       {"fe80::1ff:fe23:4567 0c:42:a1:5e:11:9f bob@mail.example", "<address-3> <address-2> <address-1>"},
+      {"WANDB_KEY=k1 DB_PASS=root --auth-key=k2 Cookie: sid=abcdefgh",
+       "WANDB_KEY=<secret-2> DB_PASS=<secret-3> --auth-key=<secret-4> Cookie: <secret-1>"},
+      {"redis://:p@ss@cache/0 https://t0ken@git/x", "redis://<secret-1>@cache/0 https://<secret-2>@git/x"},
+      {"addr:10.9.8.7 [::ffff:10.1.1.1]", "addr:<address-1> [::ffff:<address-2>]"},
+      {"Serial Number: 692251001124", "Serial Number: <serial-1>"},
+      {"/gpfs/home/bob/x -L/users/ann-lee/lib /gpfs/home/ann",
+       "/gpfs/home/<user-1>/x -L/users/<user-2>/lib /gpfs/home/<user>"},
+      {R"(/mnt/c/Users/Ann Lee/x C:\Users\Ann Lee\y)", R"(/mnt/c/Users/<user-1>/x C:\Users\<user-1>\y)"},
+      {"[n17:41234] n18:77:78 [0] NCCL WARN lark.lab.example",
+       "[<host-2>:41234] <host-3>:77:78 [0] NCCL WARN <host-4>"},
+      {"Dec 25 08:00:01 lark kernel: amdgpu", "Dec 25 08:00:01 <host-2> kernel: amdgpu"},
+      {"...KEN=abc123 failed", "... failed"},
       {"GPU-1901ead3a2ecd4a6,GPU-084cafeae17e7696", "<uuid-1>,<uuid-2>"},
   }));
   CHECK(redacted(text) == expected);
@@ -49,10 +62,10 @@ TEST_CASE("what is private goes, and distinct values stay distinct")
 
 TEST_CASE("what only looks private stays")
 {
-  const std::string text =
-      GENERATE("channel annex planner", "amdgpu 0000:03:00.0 at 12:30:45", "6.19.14.31400000",
-               "librocblas.so.4.4.1.2 6.6.87.2-microsoft", "std::bad_alloc Tensile::hip::load",
-               "max_tokens are 4096", "hipMalloc@hip_4.2 memcpy@GLIBC_2.14");
+  const std::string text = GENERATE(
+      "channel annex planner", "amdgpu 0000:03:00.0 at 12:30:45", "6.19.14.31400000",
+      "librocblas.so.4.4.1.2 6.6.87.2-microsoft", "std::bad_alloc Tensile::hip::load", "max_tokens are 4096",
+      "[runner.py:1234] [gfxhub:0] libc6 1:6.4.1.2 Loading...", "hipMalloc@hip_4.2 memcpy@GLIBC_2.14");
   CHECK(redacted(text) == text);
 }
 
@@ -61,6 +74,58 @@ TEST_CASE("a stock name does not eat the paths that hold it")
   CHECK(redacted("/home/rocm/x /opt/rocm/lib on ubuntu",
                  {.host_name = "ubuntu", .user = "rocm", .home = "/home/rocm"}) ==
         "~/x /opt/rocm/lib on ubuntu");
+}
+
+TEST_CASE("a name or a home is found however the machine spells it")
+{
+  CHECK(redacted("/data/a7/venv", {.user = "ann", .home = "/data/a7/"}) == "~/venv");
+  CHECK(redacted("/data/a7/venv", {.user = "root", .home = "/data/a7"}) == "~/venv");
+  CHECK(redacted("/opt/rocm", {.user = "ann", .home = "/opt"}) == "/opt/rocm");
+  CHECK(redacted("wren.lab.example wren.log", {.host_name = "wren"}) == "<host-2> <host-1>.log");
+  CHECK(redacted("python3.10 gfx1100", {.host_name = "10.0.0.5", .user = "gfx1100"}) == "python3.10 gfx1100");
+  CHECK(redacted("/home/bob", {.host_name = "<host-1>", .user = "<user-1>"}) == "/home/<user-2>");
+  const std::string long_line = std::string(300, 'x') + " /scratch/";
+  CHECK(redacted(long_line + "an...") == long_line + "...");
+}
+
+TEST_CASE("a service's account does not become the user who types the command")
+{
+  Facts facts = empty_facts();
+  facts.add(Options{.unit = "paint"});
+  facts.add(System{.user = "painter", .uid = 998, .home = "/srv/studio"});
+  std::vector<CheckRecord> checks = {{.outcome = Outcome::failed("painter owns /srv/studio/x")}};
+  redact(facts, checks);
+  CHECK(checks.front().outcome.reason == "<user-1> owns <home-1>/x");
+}
+
+TEST_CASE("a host with the name of a library leaves the facts that rules compare")
+{
+  const Machine machine = healthy_machine();
+  machine.write("/proc/sys/kernel/hostname", "amdhip64\n");
+  CHECK_THAT(check_machine(machine, {"--json"}).out,
+             Catch::Contains(R"("host_name":"<host-1>")") && Catch::Contains(R"("component":"amdhip64")"));
+}
+
+TEST_CASE("a plug-in's private columns are known by their names")
+{
+  const Tree site;
+  const std::string plugin = site.write("/inventory", R"(#!/bin/sh
+echo '{"facts": {"boards": [{"board_serial": "marker1", "unique_id": 7654321, "bmc_host": "marker2",
+  "token": "marker3", "note": "marker1 at marker2", "fw_version": "1.2.3.4"}]}}')",
+                                        0755);
+  CHECK_THAT(check_machine(healthy_machine(), {"--plugin", plugin, "--json"}).out,
+             Catch::Contains("1.2.3.4") && !Catch::Contains("marker") && !Catch::Contains("7654321"));
+}
+
+TEST_CASE("an explained log loses the caller's name and home")
+{
+  const auto explained = [](const char* flag) {
+    return run_command({"env", "USER=marker", "HOME=/data/nest", built_file("rocm-doctor"), "explain",
+                        "--json", flag, "/scratch/marker /data/nest: Memory access fault by GPU node-1"})
+        .out;
+  };
+  CHECK_THAT(explained("-v"), Catch::Contains("/scratch/<user> ~: Memory"));
+  CHECK_THAT(explained("--no-redact"), Catch::Contains("/scratch/marker /data/nest: Memory"));
 }
 
 TEST_CASE("planted markers reach no format that leaves the machine")

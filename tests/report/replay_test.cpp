@@ -41,6 +41,8 @@ TEST_CASE("a replay gives the report again, however it was pasted")
       "> > " + replace_all(comment, "\n", "\r\n> > "),
       "~~~\n    " + replace_all(json, "\n", "\n\xC2\xA0 ") + "~~~",
       as_utf16(json),
+      replace_all(json, "\": ", "\":\xC2\xA0"),
+      replace_all(json, "\n", "\x1b[0m\n2026-01-02T03:04:05.6789012Z \x1b[1;39m"),
   };
   for (const std::string& paste : pastes) {
     const CommandResult result = run_doctor({"replay", "-", "--json"}, paste);
@@ -55,6 +57,7 @@ TEST_CASE("a report that cannot be read says why")
   CHECK_THAT(trouble_with("It crashes, please help"), Catch::Contains("holds no rocm-doctor report"));
   CHECK_THAT(trouble_with(replace_all(json, "\"format\": 1", "\"format\": 2")),
              Catch::Contains("format 2") && Catch::Contains("newer"));
+  CHECK_THAT(trouble_with(replace_all(json, "\"format\": 1", "\"format\": 0")), Catch::Contains("damaged"));
   CHECK_THAT(trouble_with(replace_all(json, R"("compute_units":48)", R"("compute_units":[48])")),
              Catch::Contains("`compute_units`"));
   CHECK_THAT(trouble_with(replace_all(json, R"("gpus": [)", R"("gpus; DROP": [)")),
@@ -92,6 +95,14 @@ TEST_CASE("a replay can take another policy, and a log that came later")
   CHECK_THAT(run_doctor({"replay", "-", "--log", log}, healthy).out, Catch::Contains("app.suspected"));
   CHECK_THAT(run_doctor({"replay", "-", "--expect-gpus", "2"}, healthy).out,
              Catch::Contains("gpu.fewer-than-expected"));
+}
+
+TEST_CASE("a table of a plug-in or a later release may be empty")
+{
+  const std::string later =
+      replace_all(saved_json(), R"("gpus": [)", R"("fans": [], "pumps": [{}], "gpus": [)");
+  CHECK_THAT(run_doctor({"replay", "-", "--json"}, later).out, Catch::Contains(R"("fans": [])"));
+  CHECK(run_doctor({"query", "SELECT * FROM fans", "-"}, later).status == 0);
 }
 
 TEST_CASE("query asks a report")

@@ -8,6 +8,7 @@
 namespace rocm_doctor {
 namespace {
 
+constexpr std::int64_t comparison_format = 1;
 constexpr std::size_t max_names_shown = 8;
 constexpr std::size_t max_groups_shown = 50;
 
@@ -62,8 +63,8 @@ std::string render_comparison_text(const Comparison& comparison, const ScreenSty
       screen.paragraph(fmt::format("And {} more groups: see them with --verbose.", groups.size() - shown), 0);
     }
   }
-  for (const std::string& trouble : comparison.unreadable) {
-    screen.flow("Not compared: " + trouble, 2, Tone::doubtful);
+  for (const auto& [file, reason] : comparison.unreadable) {
+    screen.flow(fmt::format("Not compared: {}: {}", file, reason), 2, Tone::doubtful);
   }
   return screen.text();
 }
@@ -85,10 +86,18 @@ std::string render_comparison_json(const Comparison& comparison)
     entry.set("differences", std::move(differences));
     groups.push(std::move(entry));
   }
+  Document unreadable = Document::list();
+  for (const auto& [file, reason] : comparison.unreadable) {
+    Document entry = Document::map();
+    entry.set("file", Value(file));
+    entry.set("reason", Value(reason));
+    unreadable.push(std::move(entry));
+  }
   Document document = Document::map();
+  document.set("format", Value(comparison_format));
   document.set("usual", Document::list_of(comparison.usual_nodes));
   document.set("odd", std::move(groups));
-  document.set("unreadable", Document::list_of(comparison.unreadable));
+  document.set("unreadable", std::move(unreadable));
   return to_json(document, 2) + "\n";
 }
 

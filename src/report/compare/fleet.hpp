@@ -17,11 +17,16 @@ struct OddGroup {
   std::vector<Difference> differences; // findings, then the likely culprits first
 };
 
+struct Unreadable {
+  std::string file;
+  std::string reason;
+};
+
 struct Comparison {
   std::size_t node_count = 0;
   std::vector<std::string> usual_nodes; // of two reports, the first
   std::vector<OddGroup> odd_groups;     // the smallest first
-  std::vector<std::string> unreadable;  // why each report that could not be read was not
+  std::vector<Unreadable> unreadable;
 };
 
 // Takes reports one at a time, and keeps one profile for all identical nodes.

@@ -39,7 +39,7 @@ const std::vector<TraitQuery>& trait_queries(const Facts& facts = {})
 
 std::string Trait::name() const
 {
-  return std::string(trim((rank == 0 ? "finding" : trait_queries().at(rank - 1).label) + " " + key));
+  return std::string(trim((rank == 0 ? "" : trait_queries().at(rank - 1).label) + " " + key));
 }
 
 std::optional<std::string> Profile::value_of(const Trait& trait) const
@@ -55,11 +55,17 @@ Profile profile_of(const Report& report)
   Profile profile{.known = {true}};
   for (const Finding* finding : causes_in(report)) {
     if (finding->severity != Severity::note) {
-      profile.values.emplace(Trait{0, finding->id}, name_of(finding->severity));
+      profile.values.emplace(Trait{0, "finding " + finding->id}, name_of(finding->severity));
       profile.accused += finding->title + "\n";
       for (const Evidence& evidence : finding->evidence) {
         profile.accused += evidence.value.to_string() + "\n";
       }
+    }
+  }
+  // What it left unknown is not compared, so without this a node that hung would pass for a usual one.
+  for (const CheckRecord& check : report.checks) {
+    if (check.outcome.status != CheckStatus::done && !check.outcome.excused) {
+      profile.values.emplace(Trait{0, "unfinished check " + check.name}, name_of(check.outcome.status));
     }
   }
   Database database(report.facts);
