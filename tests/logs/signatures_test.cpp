@@ -68,6 +68,8 @@ TEST_CASE("the first error leads, and the rest of the log sharpens its causes")
       {"Failed to launch ROCm kernel: Fill with block dimensions: 256x1x1: hipError_t(303)",
        "code.missing-target"},
       {"torch 2.9.1+rocm7.2\nRuntimeError: No CUDA GPUs are available", "access.not-in-group"},
+      {"HSA_OVERRIDE_GFX_VERSION=10.3.0\nHIP error: Invalid device function", "code.missing-target"},
+      {"HSA_OVERRIDE_GFX_VERSION=10.3.0\nMemory access fault by GPU node-1", "override.wrong-family"},
       {"Torch is not able to use GPU", "torch.not-rocm-build"},
       {"torch 2.5.1+rocm6.2\nTorch is not able to use GPU", "access.not-in-group"},
       {"torch 2.5.1+rocm6.2\nFound no NVIDIA driver on your system", "torch.not-rocm-build"},
