@@ -14,7 +14,7 @@ LOG_BYTES = 10**9
 ERROR = b"RuntimeError: HIP error: invalid device function\n"
 LINES = (
     "2026-03-14T09:{m:02}:{s:02}Z [rank{r}]: step {n}/500000 loss={x:.4f} lr=3.0e-04 grad_norm={x:.3f}\n",
-    "\x1b[32mINFO\x1b[0m 03-14 09:{m:02}:{s:02} [metrics.py:{r}] Avg generation throughput: {x:.1f} tokens/s\n",
+    "\x1b[32mINFO\x1b[0m 03-14 09:{m:02}:{s:02} [metrics.py:{r}] Avg throughput: {x:.1f} tokens/s\n",
     "Loading checkpoint shards: {s}%|█████     | {r}/8 [00:{s:02}<00:{m:02}, {x:.2f}it/s]\r",
     "validation: error rate {x:.3f}, 0 samples failed; memory allocated on device {r}: {x:.1f} GiB\n",
     'DEBUG 10.0.{r}.{m}:{n} "POST /v1/completions HTTP/1.1" 200 OK\n',
