@@ -77,6 +77,12 @@ Arguments read_config(const std::string& file)
   return settings;
 }
 
+bool is_about_main_output(const Arguments::Given& given)
+{
+  return given.flag == "format" || given.flag == "json" ||
+         (given.flag == "output" && !enum_named<Format>(before(given.value, "=")));
+}
+
 std::vector<std::string> usual_config_files()
 {
   std::vector<std::string> files;
@@ -124,12 +130,16 @@ Arguments with_config(Arguments arguments, const Command& command)
   if (flag_named(command.flags, "config") == nullptr) {
     return arguments;
   }
+  // What the command line says of the main output replaces all that the files say of it.
+  const bool names_main_output = std::ranges::any_of(arguments.flags, is_about_main_output);
+  const auto applies = [&](const Arguments::Given& given) {
+    return flag_named(command.flags, given.flag) != nullptr &&
+           !(names_main_output && is_about_main_output(given));
+  };
   std::vector<Arguments::Given> flags;
   for (const std::string& file :
        arguments.has("config") ? arguments.values("config") : usual_config_files()) {
-    std::ranges::copy_if(
-        read_config(file).flags, std::back_inserter(flags),
-        [&](const Arguments::Given& given) { return flag_named(command.flags, given.flag) != nullptr; });
+    std::ranges::copy_if(read_config(file).flags, std::back_inserter(flags), applies);
   }
   arguments.flags.insert(arguments.flags.begin(), flags.begin(), flags.end());
   return arguments;

@@ -112,9 +112,11 @@ bool has_log_ending(std::string_view word)
 void refuse_mistyped_name(const std::string& text, const ScannedLog& log, const RuleSet& rules)
 {
   const bool is_one_word = split_words(text).size() == 1;
-  if (has_known_line(log)
-          ? !(is_one_word && has_log_ending(text))
-          : !has_log_ending(text) && !(is_one_word && text.find_first_of("./") != std::string::npos)) {
+  const bool looks_like_name =
+      has_known_line(log)
+          ? is_one_word && has_log_ending(text)
+          : has_log_ending(text) || (is_one_word && text.find_first_of("./") != std::string::npos);
+  if (!looks_like_name) {
     return;
   }
   std::vector<std::string> near;

@@ -94,7 +94,8 @@ std::string format_bytes(std::uint64_t bytes)
   }
   auto amount = static_cast<double>(bytes) / 1024;
   std::string_view prefixes = "KMGTPE";
-  for (; amount >= 1000; amount /= 1024) {
+  while (amount >= 1000) {
+    amount /= 1024;
     prefixes.remove_prefix(1);
   }
   const std::string number = fmt::format("{:.{}f}", amount, amount < 10 ? 1 : 0);

@@ -144,9 +144,8 @@ std::string markdown_summary(const Report& report)
 std::string render_markdown(const Report& report)
 {
   const std::string summary = markdown_summary(report);
-  const std::string whole = summary +
-                            "<details><summary>The whole report, for rocm-doctor replay</summary>\n\n" +
-                            code_block(render_json(report), "json") + "</details>\n";
+  std::string whole = summary + "<details><summary>The whole report, for rocm-doctor replay</summary>\n\n" +
+                      code_block(render_json(report), "json") + "</details>\n";
   if (display_width(whole) <= max_comment_characters) {
     return whole;
   }

@@ -58,13 +58,15 @@ std::vector<Gap> gaps_in(const Report& report)
     reasons.push_back(first.outcome.reason);
     std::vector<std::string> names;
     bool excused = true;
+    bool in_part = true;
     for (const CheckRecord& check : report.checks) {
       if (check.outcome.status != CheckStatus::done && check.outcome.reason == first.outcome.reason) {
-        names.push_back(check.name + (check.outcome.status == CheckStatus::partial ? " (in part)" : ""));
+        names.push_back(check.name);
+        in_part = in_part && check.outcome.status == CheckStatus::partial;
         excused = excused && check.outcome.excused;
       }
     }
-    gaps.push_back({join(names, ", ") + ": " + first.outcome.reason, excused});
+    gaps.push_back({join(names, ", ") + (in_part ? " (in part): " : ": ") + first.outcome.reason, excused});
   }
   return gaps;
 }

@@ -108,9 +108,13 @@ std::string on_its_own(std::string say)
 
 Fix note_for_administrator(const Rule& rule, const Bindings& bindings, const Fix& as_root)
 {
+  // A redacted command would act on whoever runs it.
+  const char* with_commands = contains(join(as_root.commands, "\n"), "$USER")
+                                  ? ", with the commands above and your user name in the place of $USER"
+                                  : ", with the commands above";
   return {.say = fmt::format(
               "Without root, send your administrator this{}: \"rocm-doctor reports {}{}: {}. {}{}\"",
-              as_root.commands.empty() ? "" : ", with the commands above", rule.id,
+              as_root.commands.empty() ? "" : with_commands, rule.id,
               fill_text("[ for {system.user}][ on {system.host_name}]", bindings),
               fill_text(rule.title, bindings),
               contains(as_root.needs, "host") ? "This is for the host. " : "", on_its_own(as_root.say))};

@@ -61,6 +61,23 @@ TEST_CASE("a config file gives the flags' defaults, and ignores rules with a rea
   CHECK_THAT(run({"--config", "/dev/null"}).out, Catch::Contains("error[override.malformed]"));
 }
 
+TEST_CASE("the command line's choice of output replaces a config file's")
+{
+  const Machine machine = broken_machine();
+  const std::string config =
+      machine.write("/site.toml", "format = 'json'\noutput = ['" + machine.outside("/site.out") +
+                                      "', 'junit=" + machine.outside("/more") + "']\n");
+  const auto check = [&](const std::string& flag, const std::string& value) {
+    return run_doctor({"--config", config, "--root", machine.top(), flag, value});
+  };
+
+  CHECK_THAT(check("--format", "line").out, Catch::StartsWith("override.malformed"));
+  CHECK_THAT(machine.read("/more"), Catch::Contains("<testsuite"));
+  CHECK(check("-o", machine.outside("/report.xml")).status == 1);
+  CHECK_THAT(machine.read("/report.xml"), Catch::Contains("<testsuite"));
+  CHECK_THROWS(machine.read("/site.out"));
+}
+
 TEST_CASE("a wrong config file is named, with the fault")
 {
   const auto [text, fault] = GENERATE(table<std::string, std::string>({

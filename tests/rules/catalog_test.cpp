@@ -40,7 +40,8 @@ TEST_CASE("every rule has a test in which it fires, and a healthy twin")
       untested.push_back(rule.id);
     }
   }
-  CHECK(untested == std::vector<std::string>{});
+  CAPTURE(untested);
+  CHECK(untested.empty());
 }
 
 TEST_CASE("the built-in rules are valid")

@@ -98,7 +98,7 @@ struct UnmetImport {
   void describe(Columns& column)
   {
     column("process", process, "The first load set in which they are unmet");
-    column("library", library, "The file that needs them");
+    column("path", library, "The file that needs them");
     column("release", release, "Its ROCm release");
     column("kind", kind, "Symbols or versions");
     column("names", names, "The first few symbols; of versions, the newest");
@@ -157,7 +157,7 @@ struct ShadowedLibrary {
   void describe(Columns& column)
   {
     column("process", process, "The first load set in which it happens");
-    column("library", library, "The library that asks");
+    column("path", library, "The library that asks");
     column("release", release, "Its ROCm release");
     column("taken", taken, "The copy that it gets");
     column("taken_release", taken_release, "That copy's ROCm release");
@@ -179,7 +179,7 @@ struct ExecutableStack {
   void describe(Columns& column)
   {
     column("process", process, "The first load set that holds it");
-    column("library", library, "The file");
+    column("path", library, "The file");
     column("opened", opened, "Whether this process does open it with dlopen");
     column("supplier", supplier, "Who supplied it");
   }

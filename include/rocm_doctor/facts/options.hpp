@@ -31,7 +31,7 @@ struct Options {
 
   void describe(Columns& column)
   {
-    column("target", target, "The target as it was named");
+    column("named_target", target, "The target as it was named");
     column("gfx", gfx, "`--gfx`, joined by commas");
     column("pid", pid, "`--pid`");
     column("unit", unit, "`--unit`");

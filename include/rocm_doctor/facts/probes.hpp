@@ -88,7 +88,7 @@ struct ProbeStep {
     column("gpu", gpu, "The GPU that did not pass, if it is just one");
     column("activity", activity, "The step in words, if it did not pass");
     column("detail", detail, "What went wrong");
-    column("library", library,
+    column("library_path", library,
            "The library that gave the error, or in which the child crashed or stood still");
     column("output", output, "The telling lines of what the child printed during the step");
     column("outlived_kill", outlived_kill, "Whether the child was still there after SIGKILL");
