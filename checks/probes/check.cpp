@@ -139,7 +139,8 @@ Check probes_check()
           .scope = Scope::probe,
           .tables = {table_of<DeviceOpen>(), table_of<ProbeStep>(), table_of<ProbedGpu>(),
                      table_of<ProbeReach>()},
-          .reads = {"system", "gpus", "environment", "targets", "libraries", "wsl"},
+          // With every check whose rules can forbid a probe.
+          .reads = {"system", "gpus", "driver", "firmware", "environment", "targets", "libraries", "wsl"},
           .collect = collect_probes};
 }
 

@@ -1,3 +1,4 @@
+#include "diagnosis/catalog.hpp"
 #include "rocm_doctor/facts/gpus.hpp"
 #include "rocm_doctor/facts/probes.hpp"
 #include "rocm_doctor/facts/system.hpp"
@@ -158,6 +159,20 @@ TEST_CASE("a simulated speed is never shown")
   CHECK_THAT(compute_line(judge_speeds({6000})), Catch::Contains("6000 GFLOP/s (60% of peak)"));
   CHECK_THAT(compute_line(judge_speeds({6000}, true)), !Catch::Contains("GFLOP"));
   CHECK_THAT(text_of(finding_of(judge_speeds({6000, 2345}, true), "gemm.slow")), !Catch::Contains("2345"));
+}
+
+TEST_CASE("--only probes runs every check whose rules can forbid a probe")
+{
+  const Machine machine;
+  const Report report = diagnose(machine, Options{.only = "probes"});
+  for (const Rule& rule : built_in_rules().rules) {
+    if (rule.unsafe_to_probe) {
+      CAPTURE(rule.id);
+      const auto check = std::ranges::find(report.checks, rule.origin.check, &CheckRecord::name);
+      REQUIRE(check != report.checks.end());
+      CHECK(!contains(check->outcome.reason, "--only"));
+    }
+  }
 }
 
 } // namespace rocm_doctor
