@@ -76,10 +76,7 @@ std::optional<bool> sizes_gfx1151(const VersionNumber& release, const std::strin
 std::optional<bool> takes_old_doorbells(const Host& host, const std::string& path,
                                         std::optional<VersionNumber> release)
 {
-  const std::string strings =
-      ElfFile::open(host, path)
-          .and_then([](const ElfFile& elf) { return elf.read_section(".rodata", max_runtime_strings); })
-          .value_or("");
+  const std::string strings = read_constant_strings(host, path, max_runtime_strings).value_or("");
   if (contains(strings, "deprecated doorbell type")) {
     return false;
   }

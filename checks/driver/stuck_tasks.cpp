@@ -1,5 +1,6 @@
 #include "checks/driver/stuck_tasks.hpp"
 
+#include "host/process_status.hpp"
 #include "rocm_doctor/deadline.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
@@ -18,12 +19,6 @@ struct Sleeper {
   std::string folder;
   std::string switches; // grows whenever the task runs and sleeps again
 };
-
-std::string switches_of(const Host& host, const std::string& folder)
-{
-  return std::string(
-      before(after(host.read(folder + "/status").value_or(""), "\nvoluntary_ctxt_switches:"), "\n"));
-}
 
 // Every graphics driver waits on fences, so that counts only in a process that has opened KFD.
 bool is_drivers_wait(std::string_view function, bool uses_kfd)
@@ -49,7 +44,8 @@ std::optional<Sleeper> sleeper_in(const Host& host, const std::string& folder, b
                           .command = std::string(after(std::string_view(stat).substr(0, name_end), "(")),
                           .waits_in = function},
                  .folder = folder,
-                 .switches = switches_of(host, folder)};
+                 .switches =
+                     status_field(host.read(folder + "/status").value_or(""), "voluntary_ctxt_switches")};
 }
 
 std::vector<Sleeper> find_sleepers(const Host& host)

@@ -1,5 +1,6 @@
 #include "checks/environment/overrides.hpp"
 
+#include "checks/gpus/gfx.hpp"
 #include "rocm_doctor/document.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -51,17 +52,10 @@ std::vector<std::string> substitutes_for(std::string_view gfx, OverrideFit fit)
   return {};
 }
 
-// The name is the major version in decimal, then one hexadecimal digit each for minor and stepping.
 std::optional<std::string> override_value(std::string_view gfx)
 {
-  if (!matches_pattern("gfx[1-9][0-9a-f][0-9a-f]", gfx) &&
-      !matches_pattern("gfx[1-9][0-9][0-9a-f][0-9a-f]", gfx)) {
-    return std::nullopt;
-  }
-  const std::size_t minor = gfx.size() - 2;
-  return fmt::format("{}.{}.{}", gfx.substr(3, minor - 3),
-                     parse_unsigned(gfx.substr(minor, 1), 16).value_or(0),
-                     parse_unsigned(gfx.substr(minor + 1), 16).value_or(0));
+  const std::optional<VersionNumber> version = parse_gfx(gfx);
+  return version ? std::optional(version->to_string()) : std::nullopt;
 }
 
 std::optional<std::string> overridden_target(std::string_view value)

@@ -1,5 +1,6 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "checks/gpus/pci.hpp"
 #include "rocm_doctor/facts/cards.hpp"
 #include "rocm_doctor/facts/firmware.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 // The files on disk may differ: the kernel usually loads from the initramfs.
 Firmware loaded_firmware(const Host& host, const Card& card)
 {
-  const std::string folder = "/sys/bus/pci/devices/" + card.pci_address;
+  const std::string folder = pci_folder_of(card.pci_address);
   // Old kernels list the blocks that a chip lacks, with version 0.
   const auto version_of = [&](const char* block) -> std::optional<std::int64_t> {
     const std::uint64_t version =

@@ -1,5 +1,6 @@
 #include "checks/gpus/kfd_topology.hpp"
 
+#include "checks/gpus/pci.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -35,8 +36,8 @@ std::string address_of_node(const Host& host, const KfdProperties& properties)
   const std::string device = fmt::format("{:04x}:{:02x}:{:02x}.", properties.get("domain").value_or(0),
                                          location >> 8U & 0xffU, location >> 3U & 0x1fU);
   const std::string function = device + std::to_string(location & 7U);
-  const bool is_real = host.read_number("/sys/bus/pci/devices/" + function + "/device", 16) ==
-                       properties.get("device_id").value_or(0);
+  const bool is_real =
+      host.read_number(pci_folder_of(function) + "/device", 16) == properties.get("device_id").value_or(0);
   return is_real ? function : device + "0";
 }
 

@@ -1,5 +1,6 @@
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "checks/gpus/pci.hpp"
 #include "checks/kernel_log/scanner.hpp"
 #include "host/kernel_messages.hpp"
 #include "logs/scanned_log.hpp"
@@ -85,7 +86,7 @@ void read_log_files(const Context& context, const System& system, KernelLog& log
 bool is_about_amd(const Host& host, const KernelMessage& message)
 {
   return !message.pci_address || contains(message.line, "amdgpu") ||
-         host.read_number("/sys/bus/pci/devices/" + *message.pci_address + "/vendor", 16) == 0x1002;
+         host.read_number(pci_folder_of(*message.pci_address) + "/vendor", 16) == 0x1002;
 }
 
 Outcome collect_kernel_log(const Context& context, Facts& facts)

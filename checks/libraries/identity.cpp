@@ -185,9 +185,7 @@ void LibraryIdentifier::read_version(LibraryIdentity& identity, const Object& ob
     return;
   }
   const std::string strings =
-      ElfFile::open(*host_, identity.real_path)
-          .and_then([](const ElfFile& elf) { return elf.read_section(".rodata", max_library_text_bytes); })
-          .value_or("");
+      read_constant_strings(*host_, identity.real_path, max_library_text_bytes).value_or("");
   if (!identity.version) {
     identity.version =
         version_in_strings(identity.stem, strings, major_of(object.linking.soname.value_or("")));

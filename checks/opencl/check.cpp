@@ -2,6 +2,7 @@
 
 #include "checks/checks.hpp"
 #include "checks/context.hpp"
+#include "checks/opencl/vendor_files.hpp"
 #include "loader/process_image.hpp"
 #include "rocm_doctor/facts/opencl.hpp"
 #include "rocm_doctor/facts/targets.hpp"
@@ -15,25 +16,6 @@ namespace {
 
 constexpr std::size_t max_icd_bytes = 4096;
 constexpr std::size_t max_icd_files = 64;
-
-// As ocl-icd reads its two variables.
-std::vector<std::string> icd_files(const Host& host, const Environment& environment)
-{
-  std::string folder = environment.get("OPENCL_VENDOR_PATH").value_or("");
-  folder = folder.empty() ? "/etc/OpenCL/vendors" : folder;
-  const std::string chosen = environment.get("OCL_ICD_VENDORS").value_or("");
-  if (chosen.ends_with(".icd")) {
-    return {join_path(folder, chosen)};
-  }
-  folder = chosen.empty() ? folder : chosen;
-  std::vector<std::string> files;
-  for (const FolderEntry& entry : host.list(folder).value_or(std::vector<FolderEntry>{})) {
-    if (entry.name.ends_with(".icd")) {
-      files.push_back(join_path(folder, entry.name));
-    }
-  }
-  return files;
-}
 
 void follow_libraries(LibrarySearch& search, OpenClDriver& driver)
 {

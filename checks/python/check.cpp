@@ -44,17 +44,14 @@ Installer installer_of(const PythonEnvironment& python)
 std::optional<Flavour> flavour_by_needs(const Host& host, const PythonEnvironment& python,
                                         const std::string& name)
 {
-  const Document& binaries = package_knowledge()["binaries"][name];
-  for (const SiteFolder& site : python.sites) {
-    for (const std::string& pattern : binaries.texts()) {
-      for (const std::string& path : host.glob(join_path(site.path, pattern))) {
-        const Result<ElfFile> elf = ElfFile::open(host, path);
-        const auto is_cuda = [](const std::string& need) {
-          return need.starts_with("libcudart") || need == "libc10_cuda.so" || need == "libtorch_cuda.so";
-        };
-        if (elf && std::ranges::any_of(elf->linking().needs, is_cuda)) {
-          return Flavour::cuda;
-        }
+  const auto is_cuda = [](const std::string& need) {
+    return need.starts_with("libcudart") || need == "libc10_cuda.so" || need == "libtorch_cuda.so";
+  };
+  for (const std::string& pattern : package_knowledge()["binaries"][name].texts()) {
+    for (const std::string& path : site_files(host, python, pattern)) {
+      const Result<ElfFile> elf = ElfFile::open(host, path);
+      if (elf && std::ranges::any_of(elf->linking().needs, is_cuda)) {
+        return Flavour::cuda;
       }
     }
   }

@@ -114,9 +114,7 @@ private:
     const auto [known, is_new] = readers_.try_emplace(library.library);
     if (is_new) {
       Result<std::string> strings =
-          ElfFile::open(context_.host, library.path).and_then([](const ElfFile& file) {
-            return file.read_section(".rodata", TensileReader::max_strings_bytes);
-          });
+          read_constant_strings(context_.host, library.path, TensileReader::max_strings_bytes);
       if (!strings && strings.error().cause != Cause::absent) {
         outcome_ = Outcome::partial(strings.error().message());
       }
@@ -158,7 +156,11 @@ private:
       const std::string reason =
           fmt::format("{} {}", join_path(*row.folder, row.file.value_or("")), *row.detail);
       const bool is_normal = row.file.value_or("").ends_with(".yaml") || context_.host.is_partial_dump();
-      outcome_ = is_normal ? Outcome::partial_but_excused(reason) : Outcome::partial(reason);
+      if (!is_normal) {
+        outcome_ = Outcome::partial(reason);
+      } else if (outcome_.status == CheckStatus::done) { // an excuse must not cover an earlier gap
+        outcome_ = Outcome::partial_but_excused(reason);
+      }
     }
     row.variable = lookup.place.variable;
     row.beside = lookup.place.beside;

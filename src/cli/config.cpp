@@ -92,7 +92,7 @@ std::vector<std::string> usual_config_files()
       if (const Result<void> safe = is_safe_for_root(file); safe) {
         files.push_back(file);
       } else {
-        write_standard_error("rocm-doctor: " + printable(safe.error().message()) + "\n");
+        remark(safe.error().message());
       }
     }
   }
@@ -104,8 +104,7 @@ bool answers_in_time(const std::string& folder)
 {
   const Result<void> looked = finishes_if_files_answer([folder] { Host::live().exists(folder); });
   if (!looked) {
-    write_standard_error("rocm-doctor: " + printable(looked.error().message()) +
-                         ", so its settings and rules are left out\n");
+    remark(looked.error().message() + ", so its settings and rules are left out");
   }
   return looked.has_value();
 }

@@ -2,7 +2,6 @@
 #include "cli/settings.hpp"
 #include "cli/terminal.hpp"
 #include "diagnosis/given_log.hpp"
-#include "host/streams.hpp"
 #include "logs/log_file.hpp"
 #include "report/json_report.hpp"
 #include "report/log_answer.hpp"
@@ -134,7 +133,7 @@ int explain(const Arguments& arguments)
 {
   const RuleSet rules = rules_from(arguments);
   for (const std::string& refusal : rules.refused) {
-    write_standard_error("rocm-doctor: " + printable(refusal) + "\n");
+    remark(refusal);
   }
   const Deadline deadline = Deadline::in_milliseconds(request_from(arguments, rules).timeout_milliseconds);
   const std::string text = join(arguments.words, " ");

@@ -3,7 +3,6 @@
 #include "cli/config.hpp"
 #include "cli/settings.hpp"
 #include "cli/terminal.hpp"
-#include "host/streams.hpp"
 #include "host/watchdog.hpp"
 #include "host/worker_process.hpp"
 #include "rocm_doctor/text.hpp"
@@ -16,7 +15,7 @@ namespace {
 int complain_and_give(const std::string& message, ExitStatus status)
 {
   end_progress_line();
-  write_standard_error("rocm-doctor: " + printable(message) + "\n");
+  remark(message);
   return status;
 }
 

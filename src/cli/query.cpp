@@ -51,7 +51,7 @@ int query(const Arguments& arguments)
   for (const QueryShape shape = *database.inspect(arguments.words.front());
        const std::string& table : shape.tables) {
     if (facts.coverage_of(table) == Coverage::unfilled) {
-      write_standard_error("rocm-doctor: " + table + " was not filled, so its being empty means nothing\n");
+      remark(table + " was not filled, so its being empty means nothing");
       status = exit_unknown;
     }
   }

@@ -15,11 +15,6 @@ namespace {
 constexpr int status_cannot_run = 126;
 constexpr int status_not_found = 127;
 
-void remark(const std::string& text)
-{
-  write_standard_error("rocm-doctor: " + printable(text) + "\n");
-}
-
 std::optional<std::string> reason_to_speak(const WatchedRun& run)
 {
   const CommandEnding& ending = run.ending;

@@ -56,6 +56,11 @@ void print(std::string_view text)
   required(write_standard_output(text));
 }
 
+void remark(std::string_view text)
+{
+  write_standard_error("rocm-doctor: " + printable(text) + "\n");
+}
+
 void show_progress_line(std::string_view activity)
 {
   if (shows_progress()) {

@@ -11,6 +11,8 @@ ScreenStyle style_of(Stream stream);
 
 // Writes to the standard output. Throws BadInput if that fails: a full disk is no pass.
 void print(std::string_view text);
+// One line on the standard error, after the program's name.
+void remark(std::string_view text);
 
 // One line on the standard error that replaces itself, only if that is a terminal.
 void show_progress_line(std::string_view activity);

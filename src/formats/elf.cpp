@@ -300,4 +300,11 @@ Result<std::string> ElfFile::read_at_address(std::uint64_t address, std::uint64_
   });
 }
 
+Result<std::string> read_constant_strings(const Host& host, std::string_view path, std::uint64_t limit)
+{
+  return ElfFile::open(host, path).and_then([&](const ElfFile& elf) {
+    return elf.read_section(".rodata", limit);
+  });
+}
+
 } // namespace rocm_doctor

@@ -89,4 +89,7 @@ private:
   bool has_section_table_ = false;
 };
 
+// The `.rodata` of a file: its constant strings, which survive stripping.
+Result<std::string> read_constant_strings(const Host& host, std::string_view path, std::uint64_t limit);
+
 } // namespace rocm_doctor

@@ -29,7 +29,6 @@ std::optional<MountEntry> parse_mount(std::string_view line)
   Mount mount{.point = replace_all(mount_fields[4], "\\040", " "),
               .type = superblock_fields.front(),
               .read_only = contains(options, "ro"),
-              .without_devices = contains(options, "nodev"),
               .without_programs = contains(options, "noexec")};
   for (const std::string& option : options) {
     if (const auto kibibytes = parse_unsigned(before(after(option, "="), "k"));

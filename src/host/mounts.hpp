@@ -8,7 +8,6 @@ struct Mount {
   std::string point;
   std::string type;
   bool read_only = false;
-  bool without_devices = false;            // nodev
   bool without_programs = false;           // noexec
   std::optional<std::uint64_t> size_bytes; // of a tmpfs that was given one
 };

@@ -1,6 +1,7 @@
 #include "host/subject.hpp"
 
 #include "host/accounts.hpp"
+#include "host/process_status.hpp"
 #include "rocm_doctor/text.hpp"
 
 #include <algorithm>
@@ -31,11 +32,6 @@ Identity identity_by_system_calls()
   const int count = ::getgroups(static_cast<int>(identity.groups.size()), identity.groups.data());
   identity.groups.resize(std::max(count, 0));
   return identity;
-}
-
-std::string status_field(std::string_view status, const std::string& key)
-{
-  return std::string(trim(before(after(status, "\n" + key + ":"), "\n")));
 }
 
 // The nearest ancestor that runs as this user: the shell that called sudo, with the groups of its login.

@@ -53,9 +53,7 @@ std::vector<std::string> cpu_words(std::string_view cpuinfo, std::string_view ke
 Interpreter read_interpreter(const Host& host, std::string_view path)
 {
   Interpreter interpreter{.path = std::string(path)};
-  const Result<std::string> strings = ElfFile::open(host, path).and_then([](const ElfFile& elf) {
-    return elf.read_section(".rodata", max_interpreter_text_bytes);
-  });
+  const Result<std::string> strings = read_constant_strings(host, path, max_interpreter_text_bytes);
   if (strings) {
     interpreter.glibc = VersionNumber::parse(after(*strings, "release version "));
     read_built_in_paths(*strings, interpreter);

@@ -241,4 +241,18 @@ std::optional<std::string> find_module(const Host& host, const PythonEnvironment
   return std::nullopt;
 }
 
+std::vector<std::string> site_files(const Host& host, const PythonEnvironment& python,
+                                    std::string_view pattern)
+{
+  for (const SiteFolder& site : python.sites) {
+    // A site folder's name may hold any character.
+    const std::string literal =
+        replace_all(replace_all(replace_all(site.path, "[", "[[]"), "*", "[*]"), "?", "[?]");
+    if (std::vector<std::string> found = host.glob(join_path(literal, pattern)); !found.empty()) {
+      return found;
+    }
+  }
+  return {};
+}
+
 } // namespace rocm_doctor

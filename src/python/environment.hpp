@@ -44,4 +44,8 @@ Result<PythonEnvironment> read_python_environment(const Host& host, const Enviro
 std::optional<std::string> find_module(const Host& host, const PythonEnvironment& python,
                                        std::string_view name);
 
+// The paths that match a shell pattern, in the first site folder that has any.
+std::vector<std::string> site_files(const Host& host, const PythonEnvironment& python,
+                                    std::string_view pattern);
+
 } // namespace rocm_doctor

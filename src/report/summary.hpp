@@ -22,7 +22,7 @@ struct Gap {
 };
 std::vector<Gap> gaps_in(const Report& report);
 
-// "root, a reboot"
+// "needs root, then reboot"
 std::string needs_in_words(const Fix& fix);
 
 bool is_simulated(const Report& report);

@@ -27,7 +27,7 @@ struct Signature {
   std::string example;
   std::string source;
   std::vector<PossibleCause> causes; // the likeliest first
-  std::string like;                  // a signature whose causes follow these; `validate` appends them
+  std::string like;                  // a signature whose causes follow these
   // What it does to the causes of the log's other lines. Ids or shell patterns of rules.
   std::vector<std::string> favours;
   std::vector<std::string> rules_out;

@@ -1,5 +1,6 @@
 #include "subjects/process.hpp"
 
+#include "host/process_status.hpp"
 #include "rocm_doctor/path.hpp"
 #include "rocm_doctor/text.hpp"
 
@@ -11,11 +12,6 @@ namespace {
 
 constexpr std::size_t max_tree_processes = 4'096;
 constexpr std::size_t max_maps_bytes = 256U << 20U;
-
-std::string status_field(const std::string& status, std::string_view key)
-{
-  return std::string(trim(before(after(status, fmt::format("\n{}:", key)), "\n")));
-}
 
 std::vector<int> pids_in(std::string_view text)
 {

@@ -50,7 +50,7 @@ TEST_CASE("llama.cpp's back end is found beside the program or in Debian's folde
 
 TEST_CASE("what a program opens by name or through OpenCL joins it")
 {
-  const Machine machine = machine_with_gpu();
+  Machine machine = machine_with_gpu();
   const std::string lib = install_rocm(machine, "6.4.1") + "/lib";
   write_library(machine, std::string(system_library_folder) + "/libOpenCL.so.1",
                 {.soname = "libOpenCL.so.1"});
@@ -64,6 +64,11 @@ TEST_CASE("what a program opens by name or through OpenCL joins it")
   CHECK(paths_of(diagnose(machine, "darktable")) == Names{"/usr/bin/darktable", lib + "/libamdocl64.so"});
   CHECK(paths_of(diagnose(machine, "blender")) == Names{"/usr/bin/blender", lib + "/libamdhip64.so.6"});
   CHECK(leads(diagnose(machine, "editor"), "rocm.not-installed"));
+
+  write_library(machine, "/srv/cl/libamdocl64.so", {});
+  machine.write("/srv/cl/amd.icd", "/srv/cl/libamdocl64.so\n");
+  machine.set_env("OPENCL_VENDOR_PATH", "/srv/cl");
+  CHECK(paths_of(diagnose(machine, "darktable")) == Names{"/usr/bin/darktable", "/srv/cl/libamdocl64.so"});
 }
 
 TEST_CASE("Julia takes the system's ROCm, and old AMDGPU.jl its artifacts")

@@ -1,6 +1,7 @@
 // libOpenCL opens the library that each vendor file names. Only AMD's drivers that it would find join
 // the load set; the `opencl` check speaks of broken files and of other vendors.
 
+#include "checks/opencl/vendor_files.hpp"
 #include "checks/targets/layouts/layouts.hpp"
 #include "loader/search.hpp"
 #include "rocm_doctor/path.hpp"
@@ -15,17 +16,13 @@ namespace {
 std::vector<std::string> registered_drivers(const Context& context)
 {
   const Host& host = context.host;
-  const std::string standard = "/etc/OpenCL/vendors";
   const std::string named = context.subject.environment.get("OCL_ICD_VENDORS").value_or("");
-  const std::string place = join_path(standard, named);
-  if (!named.empty() && !host.is_folder(place)) {
-    return {named.ends_with(".icd") ? host.read_attribute(place).value_or("") : named};
+  if (!named.empty() && !named.ends_with(".icd") && !host.is_folder(named)) {
+    return {named};
   }
   std::vector<std::string> drivers;
-  for (const FolderEntry& entry : host.list(place).value_or(std::vector<FolderEntry>{})) {
-    if (entry.name.ends_with(".icd")) {
-      drivers.push_back(host.read_attribute(join_path(place, entry.name)).value_or(""));
-    }
+  for (const std::string& file : icd_files(host, context.subject.environment)) {
+    drivers.push_back(host.read_attribute(file).value_or(""));
   }
   return drivers;
 }

@@ -33,20 +33,6 @@ std::string torch_label(const Torch& torch)
   return name + " for the CPU";
 }
 
-// Only the pattern's own part is matched, so a site folder's name may hold any character.
-std::optional<std::string> site_file(const Host& host, const PythonEnvironment& python,
-                                     const std::string& pattern)
-{
-  for (const SiteFolder& site : python.sites) {
-    const std::string literal =
-        replace_all(replace_all(replace_all(site.path, "[", "[[]"), "*", "[*]"), "?", "[?]");
-    if (const std::vector<std::string> found = host.glob(join_path(literal, pattern)); !found.empty()) {
-      return found.back();
-    }
-  }
-  return std::nullopt;
-}
-
 struct Frameworks {
   std::vector<ProcessPlan> processes;
   std::vector<std::string> labels;
@@ -62,13 +48,13 @@ Frameworks find_frameworks(const Context& context, const PythonEnvironment& pyth
     const auto distribution = std::ranges::find_if(installed, [&](const Distribution& one) {
       return matches_pattern(framework.at("distribution").text(), one.name);
     });
-    const std::optional<std::string> binary = site_file(context.host, python, framework.at("binary").text());
-    if (distribution == installed.end() || !binary) {
+    const std::vector<std::string> binaries = site_files(context.host, python, framework.at("binary").text());
+    if (distribution == installed.end() || binaries.empty()) {
       continue;
     }
     ProcessPlan& process = found.processes.emplace_back(start);
-    add_sdk_preloads(context, python, parent_of(*binary), process);
-    process.add(Entry::open, *binary);
+    add_sdk_preloads(context, python, parent_of(binaries.back()), process);
+    process.add(Entry::open, binaries.back());
     // Builds differ in whether the name has a version, so one that is not found proves nothing.
     for (const std::string& name : framework["opens"].texts()) {
       if (const std::optional<std::string> library = find_library(context.host, context.subject, name)) {
@@ -98,8 +84,8 @@ void add_own_install(const Host& host, const PythonEnvironment& python, TargetPl
 {
   std::vector<std::string> prefixes(python.is_conda ? 1 : 0, python.prefix);
   for (const char* pattern : {"_rocm_sdk_libraries*", "_rocm_sdk_core"}) {
-    if (const std::optional<std::string> package = site_file(host, python, pattern)) {
-      prefixes.push_back(*package);
+    if (const std::vector<std::string> packages = site_files(host, python, pattern); !packages.empty()) {
+      prefixes.push_back(packages.back());
     }
   }
   for (const std::string& prefix : prefixes) {
