@@ -85,7 +85,8 @@ TEST_CASE("the doctor accepts every command that the manual shows")
 
 TEST_CASE("every link inside the repository leads to a file, and to a heading of it")
 {
-  const RE2 link(R"(\]\(([^():#]*)(?:#([^()]*))?\))");
+  // A link has a text, unlike the "[](" of a lambda.
+  const RE2 link(R"([^\[]\]\(([^():#]*)(?:#([^()]*))?\))");
   for (const std::string& page : pages()) {
     const std::string text = read_file(page);
     re2::StringPiece rest(text);
