@@ -23,6 +23,11 @@ target_link_libraries(rocm_doctor PUBLIC rocm_doctor_flags rocm_doctor_dependenc
 target_compile_definitions(rocm_doctor PRIVATE ROCM_DOCTOR_VERSION="${PROJECT_VERSION}")
 add_folders(rocm_doctor src checks EXCEPT "^src/([^/]+$|cli/reference/|probe/(child|kernels)/)")
 
+if(ROCM_DOCTOR_SANITIZE)
+  # Most of the tests' time goes to parsing the rule files and real Tensile data.
+  set_source_files_properties(src/core/toml.cpp src/formats/message_pack/walk.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()
+
 file(GLOB_RECURSE knowledge CONFIGURE_DEPENDS checks/*.toml)
 embed_files(rocm_doctor knowledge_files BASE ${PROJECT_SOURCE_DIR} FILES ${knowledge})
 

@@ -11,7 +11,7 @@ declare -A packages_for=(
   [test-packages]="bash-completion fish lintian mandoc zsh"
   [lint]="clang-format-22 clang-tidy-22 shellcheck flake8 mypy"
   [docs]="ansifilter bsdutils fonts-dejavu-core pango1.0-tools"
-  [fuzz]="libclang-rt-22-dev"
+  [sanitize]="libclang-rt-22-dev"
   [bench]="python3-msgpack pax-utils ripgrep time"
 )
 # Set once apt has run, since CMake must then look for the tools again.

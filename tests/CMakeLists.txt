@@ -20,6 +20,8 @@ foreach(subject ${subjects})
   add_dependencies(test_${subject} rocm-doctor)
   add_test(NAME ${subject} COMMAND test_${subject})
 endforeach()
+# The longest start first.
+set_tests_properties(probe tensile hardening PROPERTIES COST 100)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/source-folder CONTENT ${PROJECT_SOURCE_DIR})
 
 if(ROCM_DOCTOR_FUZZ)
