@@ -19,8 +19,6 @@ enum class Cause {
   failed, // any other error of the system
 };
 
-std::string_view name_of(Cause cause);
-
 // A foreseeable failure.
 struct Error {
   Cause cause = Cause::failed;

@@ -30,12 +30,6 @@ Cause cause_of_errno(int number)
 
 } // namespace
 
-std::string_view name_of(Cause cause)
-{
-  return nth_word("absent denied forbidden not_captured malformed over_limit timed_out failed",
-                  static_cast<int>(cause));
-}
-
 std::string Error::message() const
 {
   return path.empty() ? detail : path + ": " + detail;
