@@ -14,7 +14,8 @@ LIBRARY = "/usr/lib/x86_64-linux-gnu/librocblas.so.4"
 
 def listing(root: Path) -> Job:
     check = [DOCTOR, "check", LIBRARY, "--root", str(root), "--gfx", "gfx1030"]
-    return Job([*check, "--only", "code", "--json"])
+    # Without the library's dependencies the verdict is "could not tell".
+    return Job([*check, "--only", "code", "--json"], statuses=(0, 3))
 
 
 def main() -> int:
@@ -25,12 +26,13 @@ def main() -> int:
         library.parent.mkdir(parents=True)
         library.hardlink_to(Path(f"{root}{LIBRARY}").resolve())
         ours = listing(Path(alone))
-        listed = json.loads(subprocess.check_output(ours.words))["facts"]["gpu_code"][0]["targets"].split()
+        report = json.loads(subprocess.run(ours.words, stdout=subprocess.PIPE).stdout)
+        listed = report["facts"]["gpu_code"][0]["targets"]
 
         # The peer cannot list without writing each code object beside its input.
         peer = Job(["llvm-objdump-22", "--offloading", str(library)], folder=alone)
         extracted = set(re.findall(r"amdhsa--(gfx\S+)", subprocess.check_output(peer.words, text=True)))
-        if set(listed) != extracted:
+        if set(listed.split()) != extracted:
             raise SystemExit(f"the doctor lists {listed}, and llvm-objdump {sorted(extracted)}")
         our_time, with_dependencies, peer_time = measure(ours, listing(root), peer, runs=5)
 

@@ -1,7 +1,5 @@
 #include "rocm_doctor/result.hpp"
 
-#include "rocm_doctor/columns.hpp"
-
 #include <cerrno>
 #include <cstring>
 

@@ -102,7 +102,7 @@ Result<void> ElfFile::read_header()
     return fail(Cause::over_limit, fmt::format("has over {} sections", max_sections), file_.path());
   }
   const FileWait wait(file_.path());
-  elf_version(EV_CURRENT);
+  [[maybe_unused]] static const unsigned version_agreed_once = elf_version(EV_CURRENT);
   handle_.reset(elf_begin(file_.descriptor(), ELF_C_READ, nullptr));
   GElf_Ehdr header{};
   if (!handle_ || gelf_getehdr(handle_.get(), &header) == nullptr) {

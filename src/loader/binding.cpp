@@ -13,6 +13,10 @@ public:
 
   BindingFaults bind()
   {
+    std::vector<const Object*> objects(image_.members().size());
+    std::ranges::transform(image_.members(), objects.begin(), &Member::object);
+    image_.search().store().read_ahead(std::move(objects));
+
     const int count = static_cast<int>(image_.members().size());
     for (int index = 0; index < count; ++index) {
       const Result<ElfSymbols>& symbols = image_.search().store().symbols_of(*image_.members()[index].object);

@@ -1,5 +1,8 @@
 #include "loader/object_store.hpp"
 
+#include <atomic>
+#include <future>
+
 namespace rocm_doctor {
 
 const Result<const Object*>& ObjectStore::at(const std::string& path)
@@ -28,8 +31,34 @@ const Result<ElfSymbols>& ObjectStore::symbols_of(const Object& object)
   if (const auto known = symbols_.find(&object); known != symbols_.end()) {
     return known->second;
   }
-  Result<ElfSymbols> symbols = ElfFile::open(*host_, object.first_path).and_then(ElfSymbols::read);
-  return symbols_.emplace(&object, std::move(symbols)).first->second;
+  return symbols_.emplace(&object, read_symbols(object)).first->second;
+}
+
+Result<ElfSymbols> ObjectStore::read_symbols(const Object& object) const
+{
+  return ElfFile::open(*host_, object.first_path).and_then(ElfSymbols::read);
+}
+
+void ObjectStore::read_ahead(std::vector<const Object*> objects)
+{
+  std::erase_if(objects, [&](const Object* object) { return symbols_.contains(object); });
+  if (objects.size() < 2) {
+    return;
+  }
+  std::vector<std::optional<Result<ElfSymbols>>> results(objects.size());
+  std::atomic<std::size_t> next = 0;
+  const auto read_the_rest = [&] {
+    for (std::size_t index = next++; index < objects.size(); index = next++) {
+      results[index].emplace(read_symbols(*objects[index]));
+    }
+  };
+  // Where no thread can be had, its share is simply empty by the time that it runs.
+  std::future<void> helper = std::async(read_the_rest);
+  read_the_rest();
+  helper.get();
+  for (std::size_t index = 0; index < objects.size(); ++index) {
+    symbols_.emplace(objects[index], std::move(*results[index]));
+  }
 }
 
 } // namespace rocm_doctor

@@ -21,9 +21,12 @@ public:
   // Paths to one inode give one object, which lives as long as the store.
   const Result<const Object*>& at(const std::string& path);
   const Result<ElfSymbols>& symbols_of(const Object& object);
+  // Reads the symbols of these on two threads, so that `symbols_of` has them at hand.
+  void read_ahead(std::vector<const Object*> objects);
 
 private:
   Result<const Object*> parse(const std::string& path);
+  Result<ElfSymbols> read_symbols(const Object& object) const;
 
   const Host* host_;
   std::map<std::string, Result<const Object*>> by_path_;
