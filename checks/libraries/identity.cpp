@@ -7,6 +7,7 @@
 #include "rocm_doctor/version_number.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace rocm_doctor {
 namespace {
@@ -66,11 +67,12 @@ std::optional<std::string> release_in_suffix(std::string_view stem, const std::v
 // The string in which `marker` first stands.
 std::string_view string_around(std::string_view strings, std::string_view marker)
 {
-  const std::size_t place = strings.find(marker);
-  if (place == std::string_view::npos) {
+  // find() stops at each copy of the marker's first character, which is slow in megabytes of names.
+  const void* found = ::memmem(strings.data(), strings.size(), marker.data(), marker.size());
+  if (found == nullptr) {
     return {};
   }
-  strings.remove_prefix(strings.rfind('\0', place) + 1);
+  strings.remove_prefix(strings.rfind('\0', static_cast<const char*>(found) - strings.data()) + 1);
   return strings.substr(0, strings.find('\0'));
 }
 
@@ -97,7 +99,8 @@ std::optional<std::string> version_in_strings(std::string_view stem, std::string
     return only_release_with("driver", before(string_around(strings, ".0 (HSA"), "."));
   }
   if (stem == "hsa-runtime64") {
-    const std::optional<VersionNumber> version = VersionNumber::parse(after(strings, "ROCR BUILD ID: \""));
+    constexpr std::string_view marker = "ROCR BUILD ID: \"";
+    const std::optional<VersionNumber> version = VersionNumber::parse(after(string_around(strings, marker), marker));
     return version ? std::optional(version->to_string()) : std::nullopt;
   }
   return stem == "rocblas" ? rocblas_version_in(strings, major) : std::nullopt;
