@@ -43,7 +43,7 @@ def main() -> int:
     check = [DOCTOR, "check", "--root", str(root), "--gfx", "gfx1030", LIBRARY]
     with tempfile.TemporaryDirectory(dir=root.parent) as work:
         ldd, lddtree = (finds_everything(job(root, Path(work))) for job in (ldd_job, lddtree_job))
-        libraries, by_ldd = measure(Job([*check, "--only", "libraries"]), ldd, runs=21)
+        libraries, by_ldd = measure(Job([*check, "--only", "libraries"]), ldd, runs=101)
         whole, by_lddtree = measure(Job([*check, "--level", "static"]), lddtree)
     goals = [
         ratio_goal("load set and symbols of rocBLAS", libraries, "ldd -r", by_ldd, 1),

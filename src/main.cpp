@@ -12,11 +12,12 @@ int main(int count, char** arguments)
   constexpr int heap_step_bytes = 4 << 20;
   mallopt(M_TOP_PAD, heap_step_bytes);
   mallopt(M_MMAP_THRESHOLD, heap_step_bytes);
+  mallopt(M_MXFAST, 0); // merging those bins again costs more than they save
   prepare_streams();
   const int status =
       status_after([&] { return run_command_line({arguments + (count > 0 ? 1 : 0), arguments + count}); });
   if (has_abandoned_work()) {
     leave_at_once(status);
   }
-  return status;
+  leave(status);
 }

@@ -100,7 +100,8 @@ std::optional<std::string> version_in_strings(std::string_view stem, std::string
   }
   if (stem == "hsa-runtime64") {
     constexpr std::string_view marker = "ROCR BUILD ID: \"";
-    const std::optional<VersionNumber> version = VersionNumber::parse(after(string_around(strings, marker), marker));
+    const std::optional<VersionNumber> version =
+        VersionNumber::parse(after(string_around(strings, marker), marker));
     return version ? std::optional(version->to_string()) : std::nullopt;
   }
   return stem == "rocblas" ? rocblas_version_in(strings, major) : std::nullopt;

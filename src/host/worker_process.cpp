@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -52,7 +53,7 @@ int run_in_worker_process(const std::function<int()>& work)
     }
     reading = {};
     early_status_pipe = writing.get();
-    std::exit(work());
+    leave(work());
   }
   writing = {};
   if (worker < 0) {
@@ -60,6 +61,16 @@ int run_in_worker_process(const std::function<int()>& work)
     return work();
   }
   return wait_for_worker(worker, reading);
+}
+
+void leave(int status)
+{
+#ifdef __SANITIZE_ADDRESS__
+  std::exit(status); // which looks for leaks
+#else
+  std::fflush(nullptr);
+  std::_Exit(status);
+#endif
 }
 
 void leave_at_once(int status)

@@ -16,4 +16,7 @@ int run_in_worker_process(const std::function<int()>& work);
 // stuck keeps none of the caller's pipes open.
 [[noreturn]] void leave_at_once(int status);
 
+// Ends the process without first taking its static tables apart.
+[[noreturn]] void leave(int status);
+
 } // namespace rocm_doctor

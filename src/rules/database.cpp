@@ -175,8 +175,8 @@ void Database::load(const Table& table)
   for (const Column& column : table.columns) {
     columns.push_back(fmt::format("{} {}", sql_identifier(column.name), name_of(column.type)));
   }
-  const std::string create =
-      fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} ({1})", name, join(columns, ","));
+  const std::string drop = contains(table_names_, table.name) ? fmt::format("DROP TABLE {};", name) : "";
+  const std::string create = fmt::format("{}CREATE TABLE {} ({})", drop, name, join(columns, ","));
   if (sqlite3_exec(connection, create.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
     throw BadInput(fmt::format("table {}: {}", table.name, sqlite3_errmsg(connection)));
   }
