@@ -40,11 +40,11 @@ def finds_everything(job: Job) -> Job:
 
 def main() -> int:
     root = real_package("sid", "librocblas4", "6.4")
-    check = [DOCTOR, "check", "--root", str(root), "--gfx", "gfx1030", LIBRARY]
+    check = [DOCTOR, "check", "--root", str(root), LIBRARY]
     with tempfile.TemporaryDirectory(dir=root.parent) as work:
         ldd, lddtree = (finds_everything(job(root, Path(work))) for job in (ldd_job, lddtree_job))
         libraries, by_ldd = measure(Job([*check, "--only", "libraries"]), ldd, runs=101)
-        whole, by_lddtree = measure(Job([*check, "--level", "static"]), lddtree)
+        whole, by_lddtree = measure(Job([*check, "--gfx", "gfx1030", "--level", "static"]), lddtree)
     goals = [
         ratio_goal("load set and symbols of rocBLAS", libraries, "ldd -r", by_ldd, 1),
         ratio_goal("static diagnosis of rocBLAS with HIP", whole, "lddtree", by_lddtree, 1),
