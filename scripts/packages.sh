@@ -45,7 +45,12 @@ stand_in_for() {
 }
 
 is_provided() {
-  is_installed "$1" || { is_installed "$(stand_in_for "$1")" && ! is_offered "$1"; }
+  is_installed "$1" || { is_installed "$(stand_in_for "$1")" && has_lists && ! is_offered "$1"; }
+}
+
+# Without lists apt offers nothing, so every stand-in would pass.
+has_lists() {
+  [[ -n $(apt-get indextargets) ]]
 }
 
 # install_packages JOB...
@@ -67,10 +72,12 @@ install_packages() {
   echo "Installing: ${missing[*]}" >&2
   as_root apt-get -qq update >&2 || echo "apt-get update failed; trying with the lists that are here" >&2
   chosen=()
-  for package in "${missing[@]}"; do
+  for package in "${wanted[@]}"; do
+    is_provided "$package" && continue
     is_offered "$package" || package=$(stand_in_for "$package")
     chosen+=("$package")
   done
+  ((${#chosen[@]} > 0)) || return 0
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 install --yes \
     --no-install-recommends "${chosen[@]}" >&2
   # shellcheck disable=SC2034 # read by ./dev

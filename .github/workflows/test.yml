@@ -28,6 +28,8 @@ jobs:
           init-shell: none
           generate-run-shell: false
       - run: .ci/run
+        env:
+          MAINTAINER: The rocm-doctor authors <${{ github.repository_owner }}@users.noreply.github.com>
       - name: Fetch the source of the LGPL libraries
         if: github.ref_type == 'tag'
         run: scripts/package-sources

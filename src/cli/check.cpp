@@ -1,9 +1,8 @@
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
 #include "diagnosis/diagnose.hpp"
+#include "host/background.hpp"
 #include "rocm_doctor/text.hpp"
-
-#include <future>
 
 namespace rocm_doctor {
 namespace {
@@ -19,7 +18,8 @@ RuleNeeds rules_needed_by(const Arguments& arguments)
 int check(const Arguments& arguments)
 {
   // The rules are parsed while the machine is read, unless a flag must first be held against them.
-  const auto parsed = std::async([&] { return rules_from(arguments, rules_needed_by(arguments)); }).share();
+  const auto parsed =
+      in_background([&] { return rules_from(arguments, rules_needed_by(arguments)); }).share();
   const AwaitedRules rules = [&]() -> const RuleSet& { return parsed.get(); };
   const bool names_rules = arguments.has("rules") || arguments.has("ignore");
   const OutputPlan plan = plan_output(arguments);

@@ -70,7 +70,7 @@ Command schema_command();
 std::vector<Command> all_commands();
 
 constexpr std::string_view tagline =
-    "Will this program work on this machine's AMD GPUs, and if not, what is the one thing to change?";
+    "Find out why a program does not work on this machine's AMD GPUs, and how to fix it";
 
 std::string overall_help();
 std::string help_of(const Command& command);

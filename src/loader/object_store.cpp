@@ -1,7 +1,8 @@
 #include "loader/object_store.hpp"
 
+#include "host/background.hpp"
+
 #include <atomic>
-#include <future>
 
 namespace rocm_doctor {
 
@@ -53,7 +54,7 @@ void ObjectStore::read_ahead(std::vector<const Object*> objects)
     }
   };
   // Where no thread can be had, its share is simply empty by the time that it runs.
-  std::future<void> helper = std::async(read_the_rest);
+  std::future<void> helper = in_background(read_the_rest);
   read_the_rest();
   helper.get();
   for (std::size_t index = 0; index < objects.size(); ++index) {

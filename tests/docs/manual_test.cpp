@@ -77,6 +77,7 @@ TEST_CASE("the doctor accepts every command that the manual shows")
       CAPTURE(page, command, result->err);
       CHECK((result->status == 0 || result->status == 1 || result->status == 3));
       CHECK_THAT(result->err, !Catch::Contains("mount: ") && !Catch::Contains("bash: "));
+      CHECK_THAT(result->out + result->err, !Catch::Contains("a fault in the doctor"));
       ++count;
     }
   }

@@ -34,6 +34,20 @@ TEST_CASE("closed standard streams cost only what would have been written to the
   }
 }
 
+TEST_CASE("where threads are refused, the doctor answers without them")
+{
+  if (!works_here({"strace", "true"})) {
+    return;
+  }
+  const Machine machine = furnished_machine();
+  for (const std::string error : {"EPERM", "EAGAIN"}) {
+    const Words refusing = {"strace", "-f", "-o", "/dev/null", "-e", "inject=clone,clone3:error=" + error};
+    const CommandResult run = run_command(doctor_under(refusing, {"--root", machine.top(), "--json"}));
+    CAPTURE(error, run.err);
+    CHECK(report_in(run).at("verdict").text() == "healthy");
+  }
+}
+
 TEST_CASE("with no descriptor to spare, the doctor cannot tell and accuses nothing")
 {
   const Machine machine = furnished_machine();

@@ -16,7 +16,7 @@ struct Install {
 
 // The ROCm whose runtime lies under this prefix, or right in it.
 std::optional<Install> install_at(const Host& host, const std::string& prefix);
-// The one that ROCM_PATH, else PATH, else /opt/rocm, else the loader finds; else the newest in /opt.
+// The first found through: ROCM_PATH, PATH, /opt/rocm, the loader, the newest release in /opt.
 std::optional<Install> system_install(const Context& context);
 // Newest first.
 std::vector<Install> installs_in_opt(const Host& host);

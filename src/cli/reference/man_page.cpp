@@ -40,7 +40,7 @@ A problem.
 A wrong call, unreadable input, or output that could not be written.
 .TP
 .B 3
-Could not tell: no problem was found, but a check that was asked for did not finish.
+Could not tell: nothing failed, but some of what you asked for stayed unchecked.
 .PP
 \fBrun\fR returns the status of its command.
 .SH ENVIRONMENT
